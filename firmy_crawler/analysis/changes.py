@@ -90,7 +90,7 @@ def record_changes(store: Store, old: Run, new: Run) -> Iterator[RecordChange]:
 
 
 def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -> list[tuple[Change, Cells]]:
-    """Pairs each change with each of the user's rows about its company, or with None if there is no such row."""
+    """Pairs each change in `found` with each of the user's rows about its company, or with None if it has no row."""
     gone = RunExport(store, old).users_rows({id_ for id_, change in found if change.change == "gone"})
     present = RunExport(store, new).users_rows({id_ for id_, change in found if change.change != "gone"})
     pairs = ((change, gone[id_] if change.change == "gone" else present[id_]) for id_, change in found)
@@ -98,7 +98,7 @@ def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -
 
 
 def own_headers(store: Store, run: Run, asked: str | None = None) -> list[str]:
-    """Returns the headers of the user's columns in this run: all, or those that `--own-columns` asks for."""
+    """Returns the headers of the run's input list: all, or those that `asked`, the text of `--own-columns`, keeps."""
     with closing(users_rows(store, run.id)) as rows:
         return shared_headers(next(rows, None), asked or "all")
 
@@ -129,7 +129,7 @@ def updated_by(whole: Company, partly_read: Company) -> Company:
             values[field] = [*now, *(value for value in on_unread_pages if value not in now)]
         elif not on_unread_pages:
             values[field] = now
-    # If the seat's page was not read, extraction has taken another address for the seat, so the new list is wrong.
+    # If the seat's page was not read, extraction has taken another address for the seat, so `addresses` is wrong.
     if "company_address" not in values:
         del values["addresses"]
     return replace(whole, **values)
@@ -141,9 +141,10 @@ def _why_cut_short(run: Run) -> str | None:
 
 
 def _matched_records(old: RunExport, new: RunExport) -> Iterator[tuple[_Snapshot | None, _Snapshot | None]]:
-    """Yields each company's record in the old and in the new run, with None where it is surely absent from a run.
+    """Yields the pair (old snapshot, new snapshot) for each company, with None for a run that surely lacks it.
 
-    Records are matched by their sites, and the rest by their other keys. Those that cannot differ are skipped.
+    Records are matched by their sites, and failing that by identity, IČO, name or listing. Companies whose records
+    cannot differ are skipped.
     """
     store = old.store
     only = sites_that_may_differ(store, old.run.id, new.run.id)
@@ -167,7 +168,7 @@ def _matched_records(old: RunExport, new: RunExport) -> Iterator[tuple[_Snapshot
     # The old run may only have missed a site: its list was cut short, or its search did not reach the site.
     maybe_missed = [now.id for now in unmatched if now.sites and (now.is_found or _why_cut_short(old.run))]
     last_seen = _last_seen_before(store, old.run, maybe_missed)
-    # A row with no site may be in the other list too, merged into the record of a site that several rows share.
+    # An unmatched row with no site may still be in the other run's list, as one of several rows of one record.
     listed_in = cache(partial(ListedCompanies, store))
 
     def is_absent_from(run: Run, record: _Snapshot) -> bool:
@@ -206,7 +207,11 @@ def _snapshots(export: RunExport, only: Collection[str] | None) -> Iterator[_Sna
 
 
 def _with_keys(export: RunExport, records: list[_Snapshot]) -> Collection[_Snapshot]:
-    """Returns the snapshots with their `keys` and `cells`, and with a missing IČO or name taken from the user's row."""
+    """Returns the snapshots with the user's row in `cells`, and with `keys` that can match them without a site.
+
+    The keys are the identity, the IČO and name in the user's rows, and the listing's id. A missing IČO or name is
+    filled from the row.
+    """
     found = {record.id: record for record in records}
     for stored in export.uncorrected(set(found)):
         if not stored.repeated and (record := found.get(stored.company.id)):
@@ -228,14 +233,18 @@ def _last_seen_before(store: Store, old: Run, ids: list[str]) -> dict[str, _Snap
 
 
 def _snapshot(company: Company, known: Company | None) -> _Snapshot:
-    """Returns a snapshot with the status and register data of `company`, and the values of `known` if there are any."""
+    """Returns a record's snapshot, with the status and register data of `company` and the field values of `known`.
+
+    `known` is the last record with the site's values: `company` itself, an earlier record if the site was not read, or
+    None.
+    """
     latest, register, is_row = known or company, company.register, company.id.startswith(ROW_PREFIX)
     is_answered = register.get("company_in") and register["state"] != "unchecked"
     address_evidence = latest.evidence.get("addresses")
     has_listed_addresses = bool(address_evidence and address_evidence[0].method == "directory")
     if known and has_listed_addresses and known.company_address and len(known.listings) == 1:
-        known = replace(known, addresses=[])  # a company's only listing that differs from its site is out of date
-    # The JSON is copied, because orjson leaves spare room in it.
+        known = replace(known, addresses=[])  # a sole listing with another address is outdated, not a branch
+    # The JSON is copied to save memory, because orjson allocates more than it needs.
     values = bytes(memoryview(orjson.dumps(found_values(known)))) if known and not is_row else b""
     return _Snapshot(
         company.id,
@@ -268,7 +277,7 @@ def _may_be_same(old: _Snapshot, new: _Snapshot) -> bool:
 
 
 def _site_changes(old: _Snapshot, new: _Snapshot) -> Iterator[Change]:
-    """Yields the changes on a company's site: that it was gained or lost, and its domain, status and values."""
+    """Yields the changes of a company's website between two runs: its gain or loss, its domain, status and values."""
     name, statuses = new.name or old.name, ("status", old.status, new.status)
     if new.status == "pending":
         return
@@ -299,7 +308,7 @@ def _changed_values(old: _Snapshot, new: _Snapshot) -> Iterator[tuple[str, Any, 
         # Only a record of the first release has no `is_shop`.
         skipped = set(_ADDED_AFTER_FIRST_RELEASE if None in (was["is_shop"], now["is_shop"]) else ())
         if not (was["industry"] and now["industry"]):
-            skipped.add("industry")  # any new sentence on the site may push this guess across its threshold
+            skipped.add("industry")  # this prediction comes and goes with small changes of the site's text
         differing = (field for field in FOUND_FIELDS if field not in skipped and was[field] != now[field])
         for field in differing:
             if items(field, was[field]) != items(field, now[field]):

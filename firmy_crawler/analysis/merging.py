@@ -62,7 +62,7 @@ def merged_list(
     table = MergedList([*own, date_title], [])
     for row, company, decided_on in _rows_with_last_values(store, run, rows):
         if not row.cells or not any(users_cells(row.cells).values()):
-            continue  # the row of a forgotten company
+            continue  # `firmy forget` has erased this row
         merged = merged_cells(company, row.cells, row.decided or {}, decided_on)
         is_altered = not merged.keys().isdisjoint(own)
         table.altered += is_altered
@@ -81,10 +81,10 @@ def write_merged(target: Destination, table: MergedList) -> None:
 def _rows_with_last_values(
     store: Store, run: Run, rows: Iterable[ExportRow]
 ) -> Iterator[tuple[ExportRow, Company, RowsByField]]:
-    """Yields each row with the record to merge into it, and with what the user's list said at each decision.
+    """Yields (row, the record to merge into it, the user's rows at the time of each decision).
 
-    The record is an earlier run's if this run did not read the whole site, or no longer finds it. The third item has,
-    for each decided field, the company's rows in the run that the decision was made on.
+    The record is an earlier run's if this run did not read the whole site, or no longer finds it. The third item maps
+    each decided field to the company's rows in the run on which the user decided.
     """
     earlier = {other.id: other for other in list_runs(store) if other.crawl < run.crawl}
     down = records_last_reached(store, run.id, list(earlier), NOT_READ | {"partial"})
@@ -104,11 +104,11 @@ def _rows_with_last_values(
             company, decided = row.shown, row.decided or {}
             if last := last_records.get(last_site.get(company.id, "")):
                 last = updated_by(last, company) if company.status == "partial" else last
-                url = last.url if company.id in down else None  # a site that is found no more may have a new owner
+                url = last.url if company.id in down else None  # a site no longer found may have a new owner
                 company = replace(last, url=url, register=company.register, evidence=dict(last.evidence))
                 apply_corrections(company, decided, run)
             decided_on = {}
             for field, one in decided.items():
-                then = rows_then[one.since_run][one.record_id] if one.since_run in earlier else []  # if not pruned
+                then = rows_then[one.since_run][one.record_id] if one.since_run in earlier else []  # [] if pruned
                 decided_on[field] = then if one.since_run < run.crawl else [row.cells or {}]
             yield row, company, decided_on

@@ -1,6 +1,6 @@
-"""Adds to a run's rows what is new since the previous run of the same list, for the workbook.
+"""Adds to a run's rows what has changed since the previous run of the same input list, for the workbook.
 
-A doubt is one reason to check one field of a record. The workbook tells new doubts from those that it showed last time.
+A doubt is one reason to check one field of a record. The workbook tells new doubts from those of the previous run.
 """
 
 from collections import defaultdict
@@ -23,11 +23,11 @@ from .changes import cut_short_notes, record_changes, with_rows
 
 
 def with_news(store: Store, run: Run, rows: Iterable[ExportRow], *, is_whole: bool = True) -> Iterator[ExportRow]:
-    """Yields the rows with their `news` set, or as they are if the list has no earlier run.
+    """Yields the rows with `news` set to their changes since the list's previous run, if there is such a run.
 
-    `is_whole` is False for a selection of the run's rows, which must not tell of the companies that are gone.
+    The first row also lists the companies that are gone, unless `is_whole` is False because `rows` is only a selection.
     """
-    new = get_run(store, run.id)  # with all its shards
+    new = get_run(store, run.id)  # the whole run, even if `run` is one shard of it
     if not (old := previous_run(store, new)):
         yield from rows
         return
@@ -47,12 +47,11 @@ def with_news(store: Store, run: Run, rows: Iterable[ExportRow], *, is_whole: bo
 def _with_old_doubts(
     old: RunExport, rows: Iterable[ExportRow], joined: Collection[str]
 ) -> Iterator[tuple[ExportRow, list[tuple[str, str]]]]:
-    """Yields each row with its repeated doubts, as (field, kind): those that the `old` run had about the same value.
+    """Yields each row with the (field, kind) of those of its doubts that the `old` run had too, about the same value.
 
-    Working out a row's doubts is slow, so the old run is read only for the sites that have doubts now and are not in
-    `joined`, the ids that are new to the list. Rows with no site cannot be looked up by id, and are all read when the
-    first is needed.
+    `joined` has the ids that are new to the list, and so need no look-up in the old run.
     """
+    # Rows with no site cannot be looked up by id, so all of them are read when the first is needed.
     keys_without_site = cache(lambda: _doubt_keys(old.results(keep=lambda row: not row.company.url)))
     for batch in batches(rows, BATCH):
         doubted = [(row, row.doubts()) for row in batch]
@@ -66,7 +65,7 @@ def _with_old_doubts(
 
 
 def _doubt_keys(rows: Iterable[ExportRow]) -> set[int]:
-    """Returns the `_doubt_key` of every doubt about these rows."""
+    """Returns a hash for each doubt about these rows, by which the same doubt is recognised in another run."""
     return {_doubt_key(row, doubt) for row in rows for doubt in row.doubts()}
 
 

@@ -102,7 +102,7 @@ class _Passage(NamedTuple):
 
 def connections(store: Store, record_id: str) -> RelatedCompanies:
     """Returns the companies that share an IČO, a bank account, a contact or an address with this record."""
-    holders: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)  # of each value, their names by their ids
+    holders: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)  # {(kind, value): {id: name}}
     is_same_place = cache(same_address)  # thousands of companies may have one address
     for kind, value, other_id, other_name, other_value in shared_values(store, record_id):
         if kind != "address" or value == other_value or is_same_place(value, other_value):
@@ -113,7 +113,7 @@ def connections(store: Store, record_id: str) -> RelatedCompanies:
         if kind == "address" and len(others) >= MASS_ADDRESS:
             mass_addresses[value] = len(others)
         label, strength = _LINK_STRENGTHS[kind]
-        # One IČO is one company however many sites it has. A phone that fifty share is their accountant's.
+        # A value counts less the more companies share it, except an IČO, which is always one company.
         crowd = 1 if kind == "company_in" else len(others)
         reason = f"{label} {value}" + (f" (as do {crowd - 1} more)" if crowd > 1 else "")
         for company in others.items():
@@ -168,7 +168,7 @@ def _word_forms(query: str, stop: Sequence[str]) -> tuple[list[list[str]], set[s
 
 
 def _most_passages_first(found: Iterable[tuple[SiteText, list[_Passage]]]) -> list[Mention]:
-    """Returns a mention for each site that has a passage, sorted by the number of passages."""
+    """Returns each site that has a passage, with their number and an example, the site with the most passages first."""
     sites = [Mention(site.id, site.name or "", len(its), its[0].example) for site, its in found if its]
     return sorted(sites, key=lambda site: (-site.passages, site.id))
 
@@ -179,7 +179,10 @@ def _is_important(word: str) -> bool:
 
 
 def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterator[_Passage]:
-    """Yields the passages of a site's text that have a form of each query word in `groups` and no unwanted word."""
+    """Yields the passages of a site's text that have every word of the query and no `unwanted` word.
+
+    `groups` has a list of forms for each word of the query.
+    """
     anchor = re.compile(rf" (?:{'|'.join(groups[0])})(?= |$)")
     count = 0
     for page in text.split(PAGE_BREAK):
@@ -230,7 +233,7 @@ def _typical_terms(sites: list[list[_Passage]], asked: set[str], background: lis
 
 
 def _as_printed(word: str, sites: list[list[_Passage]]) -> str:
-    """Returns a folded word with its diacritics, as the first passage that has it prints it."""
+    """Returns a folded word with its diacritics restored, from its first occurrence in the sites' passages."""
     text = next(passage.text for passages in sites for passage in passages if word in passage.words)
     start = f" {fold_words(text)} ".replace("\n", " ").find(f" {word} ")
     return text[start : start + len(word)].lower() if start >= 0 else word

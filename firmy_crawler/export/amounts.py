@@ -40,7 +40,7 @@ class CellParser:
         self._has_amounts = [False] * len(headers)
 
     def parse_row(self, texts: Sequence[str]) -> list[Value]:
-        """Returns a row with its amounts and dates as numbers and dates."""
+        """Returns a row's texts with each amount turned into a number, and each date into a date."""
         return [
             self._parse_cell(column, text) if text[:1].isdigit() or text.startswith(("-", "−")) else text
             for column, text in enumerate(texts)
@@ -54,7 +54,7 @@ class CellParser:
         if not found or _is_ambiguous(found):
             return text
         number, decimals = _number(found), found["decimals"] or ""
-        # A long bare number is a phone, an account or a bar code, unless it is round or stands below amounts.
+        # A long bare number is a phone, an account or a bar code, unless it is round or its column has had amounts.
         if abs(number) >= _SMALLEST_PHONE and not (found["point"] or found["unit"]):
             is_like_amount = number % _ROUND == 0 or self._has_amounts[column]
             if abs(number) >= _TOO_LARGE_FOR_AN_AMOUNT or not is_like_amount:
@@ -69,7 +69,7 @@ class CellParser:
 
 
 def readings_of(text: str) -> list[float]:
-    """Returns the numbers that a cell may mean: none for text, and two for one such as `1.500`."""
+    """Returns the numbers that a text may mean: none if it is no number, and both 1.5 and 1500 for `1.500`."""
     found = _AMOUNT.fullmatch(text)
     if not found or (found["gap"] == "." and _is_ambiguous(found)):
         return []
@@ -77,7 +77,7 @@ def readings_of(text: str) -> list[float]:
 
 
 def date_in(text: str) -> Formatted | None:
-    """Returns the date, with its time if any, that a text gives in ISO or Czech form, or None."""
+    """Returns the date or time that the whole text gives in ISO or Czech form, with its cell format, or None."""
     if found := _ISO_DATE.fullmatch(text):
         year, month, day, *time = found.groups()
     elif found := _CZECH_DATE.fullmatch(text):
@@ -93,15 +93,15 @@ def date_in(text: str) -> Formatted | None:
 
 
 def _number(found: re.Match[str]) -> float:
-    """Returns the value of a match of `_AMOUNT`."""
+    """Returns the number that a match of the pattern `_AMOUNT` spells, such as 1500.5 for `1 500,50 Kč`."""
     whole = found["plain"] or found["grouped"].replace(found["gap"], "")
     return float(f"{'-' * bool(found['sign'])}{whole}.{found['decimals'] or ''}")
 
 
 def _is_ambiguous(found: re.Match[str]) -> bool:
-    """Returns whether the match may be read in two ways, as `1.500` is 1500 in one country and 1.5 in another."""
+    """Returns whether a matched amount is unclear, as `1.500` is 1500 in one country and 1.5 in another."""
     if found["gap"] == ".":
-        is_address = found["grouped"].count(".") == 3 and not (found["point"] or found["unit"])  # 192.168.100.200
+        is_address = found["grouped"].count(".") == 3 and not (found["point"] or found["unit"])  # an IP address
         return found["point"] == "." or is_address
     whole, decimals = found["plain"] or "", found["decimals"] or ""
     return 0 < len(whole) <= 3 and whole != "0" and len(decimals) == 3 and bool(decimals[-1] == "0" or found["unit"])

@@ -39,9 +39,9 @@ def cell_text(value: Any, language: str = "en") -> str:
 
 @cache
 def writer_of(column: str, language: str) -> Callable[[Any], str]:
-    """Returns the function that turns this column's values into text.
+    """Returns the function that turns this column's values into text in a language.
 
-    In Czech it replaces codes with words. English tables keep the codes, which scripts may rely on.
+    In Czech, that function replaces codes such as `no_data` with words. English keeps the codes, which scripts rely on.
     """
     if language == "en":
         return cell_text

@@ -37,7 +37,7 @@ def known_name(company: Company, cells: Cells = None) -> str | None:
 
 
 def name_of(company: Company, cells: Cells = None) -> str:
-    """Returns the value of the column `name`: the known name, else its row's IČO if it has no site, else its id."""
+    """Returns the company's name to show. Failing that, it is the row's IČO if there is no site, or else the id."""
     if name := known_name(company, cells):
         return name
     ico = read_row(cells).company_in if cells and not company.url else None
@@ -118,17 +118,17 @@ def answer_column(typed: str, asked: Iterable[str]) -> str | None:
 
 
 def parse_choice(text: str | None, asked: Collection[str] = ()) -> list[str] | None:
-    """Returns the columns that the text of `--columns` names, or None if it names none. Raises for an unknown one."""
+    """Returns the columns that the text of `--columns` names, or None if it is empty. Raises for an unknown name."""
     names = []
     for part in (text or "").replace(";", ",").split(","):
         for name in [part] if answer_column(part, asked) else part.split():  # a question's name may hold spaces
-            is_answer = name.startswith(ANSWER_PREFIX)  # perhaps one that a user's pipeline will add
+            is_answer = name.startswith(ANSWER_PREFIX)  # a user's pipeline may add this answer later
             names.append(answer_column(name, asked) or (name if is_answer else name.lower()))
     return list(headers_of(names)) or None
 
 
 def headers_of(choice: Choice) -> dict[str, str]:
-    """Returns each chosen column with its header. Raises for a name that is unknown."""
+    """Returns the header of each chosen column: its name, unless `choice` maps it to another. Raises if unknown."""
     headers = dict(choice) if isinstance(choice, Mapping) else {name: name for name in choice}
     for name in headers:
         if name not in GETTERS and not name.startswith(ANSWER_PREFIX):
@@ -138,12 +138,12 @@ def headers_of(choice: Choice) -> dict[str, str]:
 
 
 def record_keys(choice: Choice) -> dict[str, str]:
-    """Returns the key that each chosen column has in JSON and Parquet, which cannot have `differs`."""
+    """Returns each chosen column's key in JSON and Parquet. It leaves out `differs`, which only tables have."""
     return {name: key.removeprefix(ANSWER_PREFIX) for name, key in headers_of(choice).items() if name != "differs"}
 
 
 def table_headers(choice: Choice, asked: Iterable[str] = ()) -> dict[str, str]:
-    """Returns each chosen column with its header, where a field that is too rich for one cell gives several columns."""
+    """Returns the header of each chosen column, after expanding nested fields such as `register` into their columns."""
     groups: dict[str, Iterable[str]] = {**NESTED, "answers": [ANSWER_PREFIX + name for name in asked]}
     headers: dict[str, str] = {}
     for name, header in headers_of(choice).items():

@@ -51,7 +51,10 @@ class ValueType:
     is_users: bool = False  # its cells may be anything, so a value of another type is compared as text
 
     def test(self, column: str, operator: str, value: str) -> ValueTest:
-        """Returns the function that tests a cell. Raises if the operator or value makes no sense in this column."""
+        """Returns a function that tells whether a cell's text meets the condition `column operator value`.
+
+        Raises if the operator or the value makes no sense in this column.
+        """
         if not value:
             return lambda cell: not cell
         if operator == "~" and self.is_searchable:
@@ -74,16 +77,16 @@ class ValueType:
 
 
 def type_of(column: str) -> ValueType:
-    """Returns the type of one of our columns."""
+    """Returns how a column of the record, such as `phones` or `postcode`, is compared in conditions."""
     if codes := words_in("en")["values"].get(column):
         return ValueType(f"one of: {', '.join(codes)}", partial(code_for, column), is_searchable=False)
     return _TYPES.get(column, ValueType())
 
 
 def users_type(meaning: str | None) -> ValueType:
-    """Returns the type of a column of the user's input list.
+    """Returns how a column of the user's input list is compared in conditions.
 
-    `meaning` is what the column was recognised to hold, such as `town` or `phone`, or else our column of the same name.
+    `meaning` says what the column holds, such as `town` or `phone`, or is None if that is not known.
     """
     if meaning in ("town", "city"):
         return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, equals=_is_in_town, is_users=True)
@@ -94,7 +97,7 @@ def users_type(meaning: str | None) -> ValueType:
 
 @lru_cache(maxsize=4096)
 def text_key(text: str) -> str:
-    """Returns the text without case, diacritics, spaces or punctuation that does not change its meaning."""
+    """Returns a key for comparing texts, which ignores case, diacritics, spaces and meaningless punctuation."""
     return _IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold().replace("–", "-").replace("−", "-")))
 
 
@@ -117,17 +120,17 @@ def _wanted_interval(scale: Scale, operator: str, value: str) -> Interval | None
 
 
 def _cell_passes(operator: str, value: str, wanted: list[tuple[Scale, Interval]], cell: str) -> bool | None:
-    """Returns whether the cell meets the condition, or None if it is too coarse or unreadable to tell.
+    """Returns whether `cell operator value` holds, or None if the cell is too coarse or unreadable to tell.
 
-    `wanted` has the interval of `value` on each scale that can read it. The first scale that can read the cell too is
-    used. If none can, a plain `=` compares the texts.
+    `wanted` pairs each scale that can parse `value` with the resulting interval. The first of those scales that can
+    parse the cell too is used. If no scale can, a plain `=` compares the texts.
     """
     for scale, interval in wanted:
         outcomes = {_interval_passes(reading, operator, interval) for reading in scale(cell)}
         if len(outcomes) > 1:
             raise FirmyError(f"The cell “{cell}” may have a decimal point or thousands, so “{value}” cannot test it.")
         if outcomes == {None} and operator == "=" and scale is _bands and interval[0] == interval[1]:
-            return True  # a number within a band, as in staff=15, asks for that band
+            return True  # `staff=15` matches the band 10-19
         if outcomes:
             return outcomes.pop()
     if operator == "=" and ".." not in value:
@@ -146,12 +149,12 @@ def _interval_passes(cell: Interval, operator: str, value: Interval) -> bool | N
 
 
 def _amounts(text: str) -> list[Interval]:
-    """Reads a number as an interval of one point. An ambiguous one, such as `1,500`, gives two."""
+    """Returns `[(n, n)]` for the number n in the text, two such intervals if it is ambiguous (`1,500`), or `[]`."""
     return [(number, number) for number in readings_of(text.removeprefix("+"))]
 
 
 def _bands(text: str) -> list[Interval]:
-    """Reads a band such as `10-19` or `500+`, or a single number."""
+    """Returns the interval of a size band (`10-19`, `500+`) or of a number, in a list. Other text gives `[]`."""
     if not (band := _BAND.fullmatch(text)):
         return _amounts(text)
     low, high = int(digits(band[1])), int(digits(band[2])) if band[2] else inf
@@ -159,7 +162,7 @@ def _bands(text: str) -> list[Interval]:
 
 
 def _periods(text: str) -> list[Interval]:
-    """Reads a day, a month or a year as its first and last day, each a number of the form YYYYMMDD."""
+    """Returns `[(first day, last day)]` of a day, a month or a year, as numbers YYYYMMDD. Other text gives `[]`."""
     if period := _ISO_PERIOD.fullmatch(text) or _CZECH_PERIOD.fullmatch(text):
         year, month, day = (period[part] for part in ("year", "month", "day"))
         with suppress(ValueError):
@@ -169,13 +172,13 @@ def _periods(text: str) -> list[Interval]:
 
 
 def _postcodes(text: str) -> list[Interval]:
-    """Reads a five-digit postcode, with or without its space, as an interval of one point."""
+    """Returns `[(code, code)]` for a five-digit postcode, with or without its space. Other text gives `[]`."""
     code = text.replace(" ", "")
     return _amounts(code) if len(code) == 5 else []
 
 
 def _trade_codes(text: str) -> list[Interval]:
-    """Reads a CZ-NACE code as all the five-digit codes that start with it. `25-28` is a range."""
+    """Returns the interval of five-digit CZ-NACE codes that a prefix (`25`) or range (`25-28`) covers, in a list."""
     code = _NACE.fullmatch(text.replace(".", ""))
     return [(int(code[1].ljust(5, "0")), int((code[2] or code[1]).ljust(5, "9")))] if code else []
 
@@ -195,7 +198,7 @@ def _district(text: str) -> str | None:
 
 
 def _municipality(text: str) -> str | None:
-    """Returns one key for all the usual spellings of a municipality's whole name, or None for another text."""
+    """Returns the normalised name of the Czech municipality that the whole text names, or None if it names none."""
     towns = municipalities_named(name_key(text))
     return name_key(towns[0].name) if towns else None
 
@@ -221,7 +224,7 @@ def _phone(text: str) -> str | None:
 
 
 def _is_same_answer(cell: str, value: str) -> bool:
-    """Returns whether a question's answer is the yes, no or unknown that `value` names. A text counts as a yes."""
+    """Returns whether the answer in `cell` is the yes, no or unknown that `value` names. Free text counts as a yes."""
     return _YES_OR_NO.get(compact(value)) == (cell if cell in ("", "false") else "true")
 
 

@@ -38,12 +38,12 @@ class CsvExporter(Exporter):
         common = ("fields_to_export", "encoding", "indent", "export_empty_fields", "language", "own_columns")
         super().__init__(file, **{name: options.pop(name) for name in common if name in options})
         self._writes_header = include_headers_line
-        self._table: Table | None = None  # known from the first row
+        self._table: Table | None = None  # the columns, which the first row determines
         text = codecs.getwriter(self.required_encoding or self.encoding or "utf-8")(file, "xmlcharrefreplace")
         self._writer = csv.writer(text, **self.dialect | options)
 
     def export_item(self, row: ExportRow) -> None:
-        """Writes the user's cells and then the record's, after the header if this is the first row."""
+        """Writes one line: the cells from the user's input list, and then the record's. The header comes first."""
         table = self._table or self._start_table(row)
         doubts = row.doubts() if row.cells and table.compares else []
         self._write_row([*table.own_cells(row), *table.record_cells(row, doubts)])
@@ -54,18 +54,20 @@ class CsvExporter(Exporter):
             self._start_table(None)
 
     def write_table(self, header: Sequence[str], rows: Rows) -> None:
+        """Writes a header and rows that are not records, such as changes or scores."""
         self._write_row(header)
         for row in rows:
             self._write_row([without_controls(cell) if isinstance(cell, str) else cell for cell in row])
 
     def _start_table(self, first: ExportRow | None) -> Table:
-        """Lays out the table from its first row, which is None if there are no rows, and writes the header."""
+        """Returns the table's columns, as the first row (None if there is none) shows them, and writes the header."""
         self._table = Table(first, self.language, self.fields_to_export, self.own_columns, self.default_columns)
         if self._writes_header:
             self._write_row(self._table.header)
         return self._table
 
     def _write_row(self, row: Sequence[str | float]) -> None:
+        """Writes one line, with each cell escaped so that a spreadsheet cannot run it as a formula."""
         self._writer.writerow([cell if cell == "" else self._escaped(cell) for cell in row])
 
     @staticmethod
@@ -76,9 +78,9 @@ class CsvExporter(Exporter):
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
-        """Adds the rows of `new` to `old`, a copy of the file at `path`. Raises if the columns do not match.
+        """Appends the rows of the new CSV to `old`, a copy of the file at `path`. Raises if their columns differ.
 
-        An old file that only lacks columns which later releases added keeps its columns.
+        If the old file only lacks columns that later releases added, the new rows are written without those columns.
         """
         old.seek(0)
         headers = old.readline().rstrip(), new.readline().rstrip()
@@ -112,5 +114,5 @@ class ExcelCsvExporter(CsvExporter):
         """Returns the cell in a form that Excel reads neither as a formula nor as a different number."""
         if not isinstance(cell, str):
             return str(cell).replace(".", ",")
-        # Quotes do not stop Excel from making a number. A tab behind the digits does, and is not displayed.
+        # Excel turns even quoted digits into a number. A trailing tab prevents that, and is not displayed.
         return f"{cell}\t" if _CHANGED_AS_NUMBER.fullmatch(cell) else CsvExporter._escaped(cell)

@@ -96,7 +96,7 @@ class JsonLinesExporter(Exporter):
             self._getters = {key: getter_of(name) for name, key in record_keys(self.fields_to_export).items()}
 
     def export_item(self, row: ExportRow) -> None:
-        """Writes the chosen columns, or else the whole record with the attributions that its sources require."""
+        """Writes the row's record as a JSON object: its chosen columns, or else all its fields and licence credits."""
         if self.fields_to_export:
             self._write_object({key: get(row.company) for key, get in self._getters.items()})
         elif row.item is not None:
@@ -106,12 +106,14 @@ class JsonLinesExporter(Exporter):
             self._write_object(record | {"listing_credit": credits} if credits else record)
 
     def write_table(self, header: Sequence[str], rows: Rows) -> None:
+        """Writes each of the rows as a JSON object, with the header's titles as its keys."""
         self.start_exporting()
         for row in rows:
             self._write_object(dict(zip(header, row, strict=True)))
         self.finish_exporting()
 
     def _write_object(self, values: dict[str, Any]) -> None:
+        """Writes the values as one line of JSON."""
         self.file.write(clean_json(values, orjson.OPT_APPEND_NEWLINE))
 
     @classmethod
@@ -133,10 +135,12 @@ class JsonExporter(JsonLinesExporter):
         self._separator = b"\n"
 
     def _write_object(self, values: dict[str, Any]) -> None:
+        """Writes the values as the next object of the array."""
         self.file.write(self._separator + clean_json(values, orjson.OPT_INDENT_2 if self.indent else 0))
         self._separator = b",\n"
 
     def finish_exporting(self) -> None:
+        """Closes the JSON array."""
         self.file.write(b"\n]\n")
 
     @classmethod
@@ -157,7 +161,7 @@ class JsonExporter(JsonLinesExporter):
 
 
 def json_record(company: Company) -> dict[str, Any]:
-    """Returns the record's fields as a dict, and the message in `status_detail` as `reason` and `reason_values`."""
+    """Returns the record as a dict, plus `reason` and `reason_values`: its status message's code and values."""
     return dict(zip(_JSON_KEYS, _json_values(company), strict=True))
 
 

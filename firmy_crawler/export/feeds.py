@@ -42,7 +42,7 @@ class Feeds:
         self._exported = ExportSummary()
         self._local: list[StagedFileStorage] = []
         self._inputs: list[Path] = []
-        self._unstored = 0  # the items that were written to feeds which are not stored yet
+        self._unstored = 0  # the number of items written to feeds that are not stored yet
         self._gone: Sequence[tuple[Change, Cells]] = ()  # the companies that only the previous run had
         settings, choice = spider.settings, parse_choice(columns, asked)
         wanted = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
@@ -69,12 +69,12 @@ class Feeds:
         return any(storage.replaces_a_file() for storage in self._local)
 
     def single_file_exporters(self) -> list[type[Exporter]]:
-        """Returns the classes of our own exporters that are to write the whole run to one file."""
+        """Returns this package's exporter class for each feed that writes the whole run to one file, not in batches."""
         return [feed.exporter for feed in self._feeds if feed.is_ours and not feed.in_batches]
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """Starts the feeds. A local file that `finish` has not stored by the end of the block stays as it was."""
+        """Opens the feeds for the `with` block. Unless the block calls `finish`, local files stay unchanged."""
         self._spider.crawler.signals.connect(self._note_stored, signals.feed_slot_closed)
         try:
             with self._writer.opened() if self._writer else nullcontext():
@@ -85,7 +85,7 @@ class Feeds:
 
     def write(self, row: ExportRow, item: Any) -> None:
         """Writes a row to each feed. `item` is what the pipelines returned for its record, or None to drop the row."""
-        if row.news:  # A pipeline or a feed's filter may drop the first row, which alone lists the departed companies.
+        if row.news:  # A pipeline or a feed's filter may drop the first row, which alone lists the gone companies.
             self._gone = self._gone or row.news.gone
             row.news = row.news._replace(gone=self._gone)
         if item is None:
@@ -112,7 +112,7 @@ class Feeds:
         return self._exported
 
     def _note_stored(self, slot: FeedSlot) -> None:
-        """Counts a closed feed's or batch's items as stored, and adds its file name to the export's summary."""
+        """Handles Scrapy's signal that a feed was stored: counts its items as stored, and notes its file name."""
         self._unstored -= slot.itemcount
         name = slot.storage.path if isinstance(slot.storage, StagedFileStorage) else slot.uri
         self._exported.files.append(without_credentials(name))
@@ -135,7 +135,7 @@ class StagedFileStorage(FileFeedStorage):
         return not self._appends and self.staging.path.is_file()
 
     def check(self) -> None:
-        """Raises if the file cannot be written, is one of the inputs, or cannot be added to in this format."""
+        """Raises if the file cannot be written, is an input of the crawl, or cannot be appended to in its format."""
         path = self.staging.path
         if self._appends and not self._appender and path.is_file():
             raise FirmyError(f"Cannot add to {path} in this format. Replace it with -O, or name another file.")
@@ -162,7 +162,7 @@ def _row_with_item(row: ExportRow, item: Any) -> ExportRow:
     before = ItemAdapter(row.company).asdict()
     company = Company(row.company.id)
     for name in before.keys() & values.keys():
-        # The record's own value where nothing changed, because its entries are objects and the item's are dicts.
+        # An unchanged field keeps the record's value, because `asdict` has turned nested objects into dicts.
         setattr(company, name, getattr(row.company, name) if values[name] == before[name] else values[name])
     added = {name: cell_text(value) for name, value in values.items() if name not in before}
     return replace(row, company=company, cells=(row.cells or {}) | added, item=values)
@@ -173,13 +173,13 @@ def _appender(exporter: type, options: dict[str, Any]) -> Appender | None:
     has_header = options.get("item_export_kwargs", {}).get("include_headers_line", True)
     if not issubclass(exporter, Exporter) or not has_header:
         return Exporter.append
-    if "postprocessing" in options:  # It is compressed, so the files can only be put end to end.
+    if "postprocessing" in options:  # Compressed files can only be concatenated.
         return Exporter.append if exporter is JsonLinesExporter else None
     return exporter.append if exporter.appendable else None
 
 
 class _Feed:
-    """One entry of FEEDS. It is its own item filter, so that each feed can be given another form of a record."""
+    """One entry of Scrapy's FEEDS. It is also the feed's item filter, so that feeds can be written one by one."""
 
     def __init__(
         self,
@@ -191,11 +191,11 @@ class _Feed:
     ) -> None:
         """Works out the feed's exporter and options. Raises for an unknown column or a missing optional package.
 
-        `choice` has the columns of `--columns`, which override the feed's. `exporter_options` are defaults for our own
-        exporters.
+        `choice` has the columns of `--columns`, which override the feed's. `exporter_options` are default arguments for
+        this package's exporters.
         """
         self.uri = uri
-        self.has_turn = False  # set while an item in this feed's form is being written
+        self.has_turn = False  # True while `Feeds.write` is writing to this feed
         self.users_filter: ItemFilter = load_object(options.get("item_filter", ItemFilter))(options)
         self.in_batches = bool(options.get("batch_item_count", settings.getint("FEED_EXPORT_BATCH_ITEM_COUNT")))
         form = options.get("format", Path(uri).suffix.removeprefix("."))

@@ -40,10 +40,12 @@ class Destination(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Destination":
+        """Returns the output that a text such as `a.xlsx` or `-:csv` names. Raises for an unknown format."""
         name, form = split_destination(text)
         return cls(None if name in _STANDARD_OUTPUT else Path(name), resolve_name(FEED_EXPORTERS[form]))
 
     def __str__(self) -> str:
+        """Returns the file's path, or "standard output", for messages."""
         return str(self.path or "standard output")
 
     def opened(self) -> AbstractContextManager[IO[bytes]]:
@@ -79,7 +81,7 @@ def write_results(
     language: str = "en",
     own_columns: str | None = None,
 ) -> None:
-    """Writes the rows to all the targets in one pass. `own_columns` is the text of `--own-columns`."""
+    """Writes the rows to all the targets in one pass. `own_columns` names the input list's columns to copy."""
     options: dict[str, Any] = {"fields_to_export": choice, "language": language, "own_columns": own_columns}
     with ExitStack() as stack:
         exporters = [(target, stack.enter_context(_exporting(target, options))) for target in targets]
@@ -89,7 +91,7 @@ def write_results(
                     if exporter.is_table or not row.repeated:
                         exporter.export_item(row)
                 except OSError:
-                    with explained(target) if target.path else nullcontext():  # a closed pipe is no error to explain
+                    with explained(target) if target.path else nullcontext():  # a closed pipe is left to the caller
                         raise
 
 
@@ -128,6 +130,7 @@ class StagedFile:
     """An output that is written to a temporary file. `commit` replaces the target, or adds to it with `append`."""
 
     def __init__(self, path: Path, append: Appender | None = None) -> None:
+        """Notes the target `path`, but opens nothing. With `append`, the output will be added to the existing file."""
         self.path, self._append = path.expanduser(), append
         self._in_place = self.path.exists() and not self.path.is_file()  # a pipe or a device cannot be replaced
         self._target = self.path.resolve()
@@ -143,13 +146,15 @@ class StagedFile:
                 raise FirmyError(f"Cannot write {self.path}: it is a folder.")
             if not self._in_place:
                 self._check_unlocked()
-                self._new_part().touch()
+                self._new_temporary_path().touch()
                 self.discard()
 
     def open(self) -> IO[bytes]:
         """Opens the temporary file for writing, or the target itself if that is a pipe or a device."""
         with explained(self.path):
-            self._file = (self.path if self._in_place else self._new_part()).open("wb", buffering=_BUFFER_BYTES)
+            self._file = (self.path if self._in_place else self._new_temporary_path()).open(
+                "wb", buffering=_BUFFER_BYTES
+            )
         return self._file
 
     def commit(self) -> None:
@@ -167,7 +172,7 @@ class StagedFile:
                 # Shards may finish at the same time and add to one file.
                 stack.enter_context(FileLock(Path(gettempdir(), f"firmy-{crc32(bytes(self._target)):x}.lock")))
                 if self._target.exists() and self._target.stat().st_size:
-                    copy = shutil.copyfile(self._target, self._new_part())
+                    copy = shutil.copyfile(self._target, self._new_temporary_path())
                     with copy.open("r+b") as old, self._parts[0].open("rb") as new:
                         old.seek(0, os.SEEK_END)
                         self._append(old, new, self.path)
@@ -185,8 +190,8 @@ class StagedFile:
         while self._parts:
             self._parts.pop().unlink(missing_ok=True)
 
-    def _new_part(self) -> Path:
-        """Returns the path of a new temporary file beside the target, and deletes abandoned ones."""
+    def _new_temporary_path(self) -> Path:
+        """Returns the path for a new temporary file beside the target, and deletes those that killed runs left."""
         self._target.parent.mkdir(parents=True, exist_ok=True)
         prefix = f".{self._target.name[:_NAME_CHARACTERS]}."
         for left in self._target.parent.glob(f"{escape(prefix)}*.part"):

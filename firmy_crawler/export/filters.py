@@ -1,6 +1,7 @@
 """Chooses rows by their values, for `firmy export --where, --has and --lacks`.
 
-A column is either ours, which shows the record, or the user's, which is copied from their input list.
+"Our" columns show the record, and the user's are copied from their input list. A condition is undecided for a row whose
+value is too coarse or unreadable to test, and that row is left out.
 """
 
 import re
@@ -51,7 +52,7 @@ class _Condition:
     left_out: int | None = None  # how many rows only it has left out because it could not tell; None if it always could
 
     def holds(self, row: ExportRow) -> bool | None:
-        """Returns whether the row passes, or None if its value cannot tell, as the band 10-19 cannot for `>=15`."""
+        """Returns whether the row meets the condition, or None if it is undecided, as `>=15` is for the band 10-19."""
         values = self.column.values_in(row)
         texts = [cell_text(value) for value in values if value is not None] or [""]
         outcomes = [test(text) for test in self.tests for text in texts]
@@ -70,10 +71,10 @@ class RowFilter:
             if not _OPERATOR.search(text):
                 raise FirmyError(_MALFORMED.format(text))
         self._where, self._has, self._lacks = where, has, lacks
-        self._conditions: list[_Condition] | None = None  # known once the first row shows the user's headers
+        self._conditions: list[_Condition] | None = None  # parsed at the first row, which has the user's headers
 
     def __call__(self, row: ExportRow) -> bool:
-        """Returns whether to keep the row. It counts the rows left out because a condition could not be decided."""
+        """Returns whether to keep the row, and counts it if it is left out only because a condition is undecided."""
         if self._conditions is None:
             self._conditions = _parse_conditions(self._where, row)
             self._filled, self._empty = _find_columns(self._has, row), _find_columns(self._lacks, row)
@@ -89,9 +90,9 @@ class RowFilter:
         return passes_the_rest and all(outcomes)
 
     def checked(self, rows: Iterable[ExportRow], warnings: list[str]) -> Iterator[ExportRow]:
-        """Yields the already filtered `rows`, and then adds a warning for each condition that left rows undecided.
+        """Yields the `rows`, which this filter has kept, and then adds to `warnings` how many rows were undecided.
 
-        Raises if a condition on a user's column or an answer could be decided for none of its filled cells.
+        Raises if a condition on a user's column or on an answer was undecided for all of its filled cells.
         """
         yield from rows
         for condition in self._conditions or ():
@@ -104,7 +105,10 @@ class RowFilter:
 
 
 def _parse_conditions(where: Sequence[str], row: ExportRow) -> list[_Condition]:
-    """Parses the `--where` texts against the row's headers, and joins the alternatives on one column."""
+    """Parses the `--where` texts into conditions. Several `=` or `~` on one column become one, as alternatives.
+
+    `row` is any row of the table, and shows which columns there are. Raises for an invalid text.
+    """
     conditions: dict[object, _Condition] = {}
     for text in where:
         # The first operator counts, unless it is a part of one of the user's headers, as in `Obrat > 1M=ano`.
@@ -131,9 +135,9 @@ def _find_columns(texts: Sequence[str], row: ExportRow) -> list[_Column]:
 
 
 def _find_column(name: str, row: ExportRow) -> _Column:
-    """Returns the user's column of this name, else the answer to the question of this name, else our column.
+    """Returns the column that `name` means in a table with this row, or raises if there is none.
 
-    Ours may be named in either language. Raises if there is no such column.
+    The user's columns are searched first, then the answers to questions, and then our columns in either language.
     """
     headers, ours = list(users_cells(row.cells)), (_SHORT_NAMES | field_names()).get(compact(name))
     if header := header_named(name, headers):

@@ -1,8 +1,9 @@
-"""Joins what a run stores apart: the sites' facts, listings, the user's rows and corrections, and the register.
+"""Joins what a run stores apart: the sites' facts, listings, the user's rows and corrections, and the state register.
 
-A listing is a directory or register entry that led to a company, and a place is a business in a directory. An identity
-is a company as it is recognised from run to run, and holds the user's decisions: corrections and confirmations. `only`
-limits a method to the records with those ids or aliases, and `evidence` says whether to load each value's source.
+A listing is a directory or register entry that led to a company, and a place is a business in a directory. A `Stored`
+is a site's record with the row of the user's input list that led to it. A decision is the user's correction or
+confirmation of a field. `only` limits a method to the records with those ids or aliases, and `evidence` says whether to
+load each value's source.
 """
 
 from collections import defaultdict
@@ -38,9 +39,10 @@ class RunExport:
     """Reads one run's joined records. Its counts and warnings collect in `exported` as `results` is read."""
 
     def __init__(self, store: Store, run: Run) -> None:
+        """Prepares to read the run from the store, with empty counts."""
         self.store, self.run = store, run
         self.exported = ExportSummary()
-        self._decided: dict[str, dict[str, Decision]] = {}  # the outcome of the user's decisions, by record and field
+        self._decided: dict[str, dict[str, Decision]] = {}  # the decision in force, by record id and field
         self.identities = Identities(store, run)
 
     def check_size(self, exporters: Iterable[type[Exporter]]) -> None:
@@ -69,10 +71,10 @@ class RunExport:
         only: Collection[str] | None = None,
         keep: Callable[[ExportRow], bool] | None = None,
     ) -> Iterator[ExportRow]:
-        """Yields the run's rows in the order of its list, each with its fully joined record.
+        """Yields the run's rows in the order of its input list, each with its fully joined record.
 
-        `only` names records, which are read without walking the run. `keep` filters the rows. With `index`, what
-        directories added to the records also goes into the search index.
+        `keep` is a filter of the rows. With `index`, the values that listings added to the records are also written to
+        the store's search index.
         """
         checked = is_register_checked(self.store, self.run.id)
         parts = {"register"} if checked or self.run.spider == "register" else set()
@@ -95,7 +97,7 @@ class RunExport:
                 if keep:  # the record's first row may have been left out
                     row.repeated = row.company.id in kept
                     kept.add(row.company.id)
-                # A row that waits for its site keeps its place in a table, but is no record yet.
+                # A row whose site is not crawled yet appears in tables, but is not counted or written as a record.
                 row.repeated |= stored.pending
                 if not row.repeated:
                     self.exported.count(row.company)
@@ -109,21 +111,20 @@ class RunExport:
             self.exported.warnings.append(Message("run.unfinished", run=self.run.id, pending=pending))
 
     def uncorrected(self, only: Collection[str]) -> Iterator[Stored]:
-        """Yields these records as the sites alone gave them, with all the user's rows."""
+        """Yields the records with these ids as they were crawled, once for each of the user's rows that led to them."""
         return chain.from_iterable(self._batches(evidence=False, all_cells=True, only=only))
 
     def users_rows(self, only: Collection[str]) -> defaultdict[str, list[dict[str, str]]]:
-        """Returns the rows of the user's list that led to each of these records. A lead with no row gives `{}`."""
+        """Returns, by record id, the rows of the user's input list that led to it. A record with no row has `[{}]`."""
         rows = defaultdict(list)
         for stored in self.uncorrected(only):
             rows[stored.company.id].append(stored.cells or {})
         return rows
 
     def registered(self, only: Collection[str] | None = None) -> Iterator[list[Company]]:
-        """Yields batches of the run's records with their listings and register data, but no corrections.
+        """Yields batches of the run's uncorrected records, with the data of their listings and of the state register.
 
-        Evidence is not loaded, and the register is not compared with the site. But a corrected IČO, name, seat or
-        country does decide which of the register's answers a record gets.
+        The user's corrections are used only to choose which of the register's answers belongs to a record.
         """
         checked = is_register_checked(self.store, self.run.id)
         for batch in map(_with_listings, self._batches(evidence=False, only=only)):
@@ -154,11 +155,12 @@ class RunExport:
             yield batch
 
     def _split_off_places(self, stored: Stored, only: Collection[str] | None) -> list[Stored]:
-        """Returns the record, and a separate record for each of its places whose website is now someone else's.
+        """Returns the record, and a separate record for each of its places whose website is now another company's.
 
-        It also loads the decisions about them. The places stay with the record if the user has confirmed the site.
+        Nothing is split off if the user has confirmed that the site is the place's. The decisions about the returned
+        records are loaded into `_decided`.
         """
-        # This works on a copy, and before the site's identity is looked up, which those places must not influence.
+        # The places are split from a copy first, so that they do not influence which decisions the site gets.
         site = stored.company
         places = separate_lost_places(site := replace(site, evidence=dict(site.evidence))) if site.listings else []
         rows = [replace(stored, company=site), *map(Stored, places)] if places else [stored]
@@ -172,8 +174,8 @@ class RunExport:
         return [row for row in rows if any(name in only for name in (row.company.id, *row.company.aliases))]
 
     def _corrected_and_filled(self, batch: list[Stored]) -> list[Stored]:
-        """Applies the user's corrections to the records, and then fills their gaps from their listings."""
-        if unknown := dict.fromkeys(self.run.questions):  # so that each record has every answer, in one order
+        """Returns the batch with the user's corrections applied, and then its empty fields filled from listings."""
+        if unknown := dict.fromkeys(self.run.questions):  # each record gets every question's key, in one order
             for stored in batch:
                 stored.company.answers = unknown | stored.company.answers
         # Rows of one site share one object, which must be corrected once.
@@ -183,22 +185,22 @@ class RunExport:
         return _with_listings(batch)
 
     def _with_corrected_identity(self, company: Company) -> Company:
-        """Returns the record with only its IČO, name, seat and country corrected, which decide the register look-up."""
+        """Returns the record with the user's corrections of only the fields by which the register is searched."""
         decided = self._decided.get(company.id, {})
         naming = {name: decided[name].value for name in _ASKED_BY if name in decided}
         return replace(company, **naming) if naming else company
 
     def _rows_with_register(self, batch: list[Stored]) -> Iterator[ExportRow]:
-        """Yields an export row for each stored record, with the register's answer added.
+        """Yields an export row for each record, with the state register's data about the company added.
 
-        The answer gets a flag for each thing that the site or one of the user's rows contradicts.
+        That data gets a flag for each value that the site or one of the user's rows contradicts.
         """
         questions = [question_about(stored.company, stored.cells) for stored in batch]
         answers = run_answers(self.store, self.run.id, filter(None, questions))
         for stored, question in zip(batch, questions, strict=True):
             is_shared = stored.repeated or len(stored.all_cells) > 1
             from_the_row = () if stored.company.company_in else _FROM_THE_ROW
-            if is_shared:  # the register may say something else to each row
+            if is_shared:  # rows that share a site may name different companies
                 stored.company = replace(stored.company, evidence=dict(stored.company.evidence))
             company = stored.company
             if question:
@@ -212,9 +214,9 @@ class RunExport:
 
 
 def _export_row(stored: Stored) -> ExportRow:
-    """Returns the export row of a stored record, after setting its municipality, district and region.
+    """Returns the export row of a stored record, after filling in the record's municipality, district and region.
 
-    They follow from the seat that the record has, or else from the one in the register.
+    These are derived from the record's own address or, if it has none, from its seat in the register.
     """
     company = stored.company
     if company.company_address or not (seat := company.register.get("seat")):
@@ -228,7 +230,7 @@ def _export_row(stored: Stored) -> ExportRow:
 
 
 def _with_listings(batch: list[Stored]) -> list[Stored]:
-    """Fills the gaps of each record from its listings, and returns the same batch."""
+    """Fills the empty fields of each record from its listings, and returns the same batch."""
     for stored in batch:
         if stored.company.listings:
             fill_from_listings(stored.company)

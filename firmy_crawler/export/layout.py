@@ -1,7 +1,8 @@
-"""Lays out the sheets of companies and of values to check, for the workbook and for the report's download.
+"""Lays out the sheets "Companies" and "To check", for the workbook and for the report's download.
 
-The user's columns are copied from their input list, and ours show the record. A folded column is hidden in a group that
-a click opens. A place is a column's index. A doubt is a reason to check a field. `first` is the table's first row.
+The user's columns are copied from their input list, and "our" columns show the record. A folded column is hidden in a
+group that a click opens. A place is a column's index. A doubt is a reason to check a field, and "To check" has a row
+for each. `first` is the table's first row, or None if the table is empty.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,9 +39,13 @@ class Layout(Table):
     def __init__(
         self, first: ExportRow | None, language: str, choice: Choice | None = None, own_columns: str | None = None
     ) -> None:
-        """Works out each column's place and header, and which are folded. The arguments are those of `Table`."""
+        """Works out each column's index and header, and which columns are folded.
+
+        `choice` has the columns of `--columns`, or is None for the default ones. `own_columns` is the text of
+        `--own-columns`.
+        """
         super().__init__(first, language, choice, own_columns, _default_columns(first))
-        beside = {} if choice else _found_beside(self.own, (first and first.cells) or {})
+        beside = {} if choice else _comparison_columns(self.own, (first and first.cells) or {})
         in_table = {name: place for place, name in enumerate(self.columns, len(self.own))}
         order = [] if choice else [in_table["name"]]
         for place, header in enumerate(self.own):
@@ -62,7 +67,7 @@ class Layout(Table):
         return [cells[place] for place in self._order]
 
     def fills(self, row: ExportRow, doubts: list[Doubt]) -> dict[int, str]:
-        """Returns the colours of a row's cells by place: green for a change, else that of the cell's first doubt."""
+        """Returns the background colours of a row's cells by index: green if changed, yellow or orange if doubted."""
         company = row.shown
         is_partial = company.status in ("partial", "pending") and "status" in self.places
         fills = {self.places["status"]: UNSURE} if is_partial else {}
@@ -72,7 +77,7 @@ class Layout(Table):
         return fills | {self.places[column]: CHANGED for column in _changed_columns(row) if column in self.places}
 
     def rows_to_check(self, row: ExportRow, doubts: list[Doubt]) -> Iterator[tuple[Doubt, list[str | float]]]:
-        """Yields each of the row's doubts that the sheet to check lists, with its cells under `CHECK_HEADER`.
+        """Yields each of the row's doubts with its line for the sheet "To check", in the order of `CHECK_HEADER`.
 
         If a field is both contradicted by another source and uncertain, only the contradiction is yielded.
         """
@@ -94,13 +99,13 @@ class Layout(Table):
             yield doubt, [*map(one_line, texts), round(evidence.confidence, 2) if evidence else ""]
 
     def _shown_doubts(self, doubts: list[Doubt]) -> list[Doubt]:
-        """Returns the doubts about the sheet's fields and, if it has `differs`, all those about the user's cells."""
+        """Returns the doubts that concern the sheet's fields or, if it has the column `differs`, the user's cells."""
         return [doubt for doubt in doubts if doubt.field in self.fields or (self.compares and doubt.columns)]
 
     def _make_headers_unambiguous(self, beside: list[str]) -> None:
-        """Renames columns so that the header alone tells ours from the user's when the sheet is read back.
+        """Renames each header by which an import would mistake our column for the user's, or the reverse.
 
-        `beside` names those of our columns that stand among the user's.
+        `beside` names our columns that are placed between the user's.
         """
         for name in beside:
             if not is_found_column(self.header, place := self.places[name]):
@@ -117,7 +122,7 @@ def colour_of(doubt: Doubt) -> str:
 
 def _default_columns(first: ExportRow | None) -> list[str]:
     """Returns a workbook's default columns, without those that this run has no source for, such as the register."""
-    absent = {"branches", "listing_credit"}  # these have sheets of their own
+    absent = {"branches", "listing_credit"}  # branches and credits have sheets of their own
     for part in ("listings", "register", "found_by"):
         if not (first and (part in first.parts or getattr(first.company, part))):
             absent.update(NESTED.get(part, [part]))
@@ -127,7 +132,7 @@ def _default_columns(first: ExportRow | None) -> list[str]:
 
 
 def _useful_columns(first: ExportRow | None) -> list[str]:
-    """Returns the columns worth showing, the most useful first, without those that would be empty or repeat another."""
+    """Returns the columns to leave unfolded, the most useful first, except those empty or redundant in this run."""
     run, shown = first and first.run, list(table_headers(ORDERS["shown"], first.company.answers if first else ()))
     if not run or run.arguments.get("directors", "no") == "no":
         shown.remove("register_directors")
@@ -136,18 +141,19 @@ def _useful_columns(first: ExportRow | None) -> list[str]:
     return shown
 
 
-def _found_beside(headers: list[str], cells: Mapping[str, str]) -> dict[str, str]:
-    """Returns our column to put right after each of the user's `headers` for comparison, as `phone` after `Telefon`.
+def _comparison_columns(headers: list[str], cells: Mapping[str, str]) -> dict[str, str]:
+    """Maps each of the user's `headers` to our column that follows it for comparison, as `phone` follows `Telefon`.
 
-    `cells` is a row of the user's list, which shows what each of its columns holds.
+    `cells` is a row of the user's list, by which each column's kind is recognised. Headers with no counterpart are left
+    out.
     """
     roles, beside = row_roles(cells), {}
     for column, compared in BESIDE.items():
         matching = [header for header in headers if any(header in roles.get(role, ()) for role in compared)]
         if matching and column != ("city" if "address" in roles else "company_address"):
             beside[matching[-1]] = column
-    # A first column of names has `name` beside it already. If the user's is itself headed `name`, `company_name` must
-    # follow it, so that it can be told from ours.
+    # The sheet starts with our `name`, so a first column of names needs no counterpart. One that is itself headed
+    # `name` keeps `company_name` after it, by which an import knows that it is the user's.
     if headers and beside.get(headers[0]) == "company_name" and headers[0] != "name":
         del beside[headers[0]]
     return beside
@@ -156,7 +162,7 @@ def _found_beside(headers: list[str], cells: Mapping[str, str]) -> dict[str, str
 def _doubted_columns(company: Company, doubt: Doubt) -> list[str]:
     """Returns our columns to colour for a doubt: its field's, and any other that shows the doubted value."""
     if doubt.kind in _ABOUT_THE_WHOLE_ROW:
-        return [doubt.field, "name"]  # which is always in view
+        return [doubt.field, "name"]  # the column `name` is frozen, and so always in view
     field, value = doubt.field, getattr(company, doubt.field, None)
     if isinstance(value, list) and value and doubt.kind in UNCERTAIN:
         is_also_shown = value[0] in _uncertain_values(company, field)

@@ -27,10 +27,13 @@ _RUN_COLUMNS = ("run_id", "run_time", "crawl_time", "register_time")
 
 
 class ParquetExporter(Exporter):
+    """Writes records to a Parquet file, a group of rows at a time."""
+
     appendable = False
 
     @classmethod
     def check_installed(cls) -> None:
+        """Raises if pyarrow is not installed."""
         try:
             import pyarrow.parquet  # noqa: F401
         except ImportError:
@@ -62,6 +65,7 @@ class ParquetExporter(Exporter):
         self._writer.close()
 
     def write_table(self, header: Sequence[str], rows: Rows) -> None:
+        """Writes the whole file as a table of something other than records, with the types that the rows have."""
         from pyarrow import parquet, table
 
         cells = orjson.loads(clean_json(list(map(list, rows))))
@@ -74,7 +78,7 @@ class ParquetExporter(Exporter):
         from pyarrow import parquet
 
         names = {key: name for name, key in self._keys.items()}
-        if not self.fields_to_export:  # a question that is named like one of these keeps its column
+        if not self.fields_to_export:  # a question that is named like a run's column takes precedence
             names |= {name: name for name in _RUN_COLUMNS if name not in names}
         columns = {key: [in_arrow_form(name, row[name]) for row in self._rows] for key, name in names.items()}
         schema = pa.schema({key: column_types().get(name, pa.string()) for key, name in names.items()})
@@ -117,9 +121,9 @@ def column_types() -> dict[str, Any]:
 
 
 def in_arrow_form(column: str, value: Any) -> Any:
-    """Converts a value from its JSON form to fit its column.
+    """Returns a column's JSON value in the form that the column's Arrow type needs.
 
-    A column has one type, so answers become text, and the evidence becomes one list with each value as text.
+    Answers become text, the evidence becomes one flat list with each value as text, and an empty dict becomes None.
     """
     if column.startswith(ANSWER_PREFIX):
         return None if value is None else cell_text(value)
@@ -137,7 +141,7 @@ def in_arrow_form(column: str, value: Any) -> Any:
 
 
 def _arrow_type(annotation: Any) -> Any:
-    """Returns the Arrow type for a field's annotation. A dict is taken for opening hours."""
+    """Returns the Arrow type for a dataclass field's annotation. Any dict is assumed to be opening hours by day."""
     import pyarrow as pa
 
     if isinstance(annotation, UnionType):

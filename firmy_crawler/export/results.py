@@ -50,7 +50,7 @@ class News(NamedTuple):
 
 @dataclass(slots=True)
 class ExportRow:
-    """A record with the row of the user's list that led to it. Only tables write the `repeated` rows."""
+    """A record with the row of the user's input list that led to it. Several rows may share one record."""
 
     company: Company
     cells: dict[str, str] | None = None  # the user's own, by header
@@ -64,7 +64,7 @@ class ExportRow:
 
     @property
     def shown(self) -> Company:
-        """The record, with the values that are particular to this row (`own`) in place of the shared ones."""
+        """The record as this row shows it: with the row's overrides in `own`, such as its register data, applied."""
         return replace(self.company, **self.own) if self.own else self.company
 
     def doubts(self) -> "list[Doubt]":
@@ -120,7 +120,7 @@ class ExportSummary:
             return ", ".join(f"{name} {count:,}" for name, count in counter.most_common())
 
         written = f" written to {', '.join(self.files)}" if self.files else ""
-        found = Counter({name: self.filled[name] for name in FOUND_FIELDS if self.filled[name]})  # ties in this order
+        found = Counter({name: self.filled[name] for name in FOUND_FIELDS if self.filled[name]})  # ties keep this order
         parts = {"Status": self.statuses, "Found": found, "ARES flags": self.flags}
         parts |= {f"Answers to {name}": counter for name, counter in self.answers.items()}
         lines = [f"{title}: {listed(counter)}" for title, counter in parts.items() if counter]

@@ -36,9 +36,10 @@ class Book:
     """A workbook that is built in a temporary folder."""
 
     def __init__(self) -> None:
+        """Creates an empty workbook in a new temporary folder."""
         from xlsxwriter import Workbook
 
-        self._scratch = TemporaryDirectory(prefix="firmy-")  # removed even when the export fails
+        self._scratch = TemporaryDirectory(prefix="firmy-")  # the folder is removed even when the export fails
         self._path = Path(self._scratch.name, "workbook.xlsx")
         self.workbook = Workbook(self._path, {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True})
         self.sheets: list[Sheet] = []
@@ -53,14 +54,14 @@ class Book:
             try:
                 self.workbook.close()
             except FileCreateError as error:
-                raise error.args[0] from None  # the OSError that it wraps
+                raise error.args[0] from None  # the underlying OSError
             with self._path.open("rb") as workbook:
                 copyfileobj(workbook, file)
 
 
 @dataclass
 class Sheet:
-    """A table with a frozen, filterable header. When its worksheet is full, it goes on to a further one."""
+    """A table with a frozen, filterable header. When its worksheet is full, it continues on a new worksheet."""
 
     book: Book
     name: str
@@ -76,19 +77,19 @@ class Sheet:
         self._style = cache(self._new_style)
         self._formats = [None if column in self.plain else self._style() for column in range(len(self.header))]
         self._worksheets = 0
-        self.rows = 0  # below the header of the latest worksheet
+        self.rows = 0  # the number of rows below the header of the latest worksheet
         self._widths: list[int] = []
         self._start_worksheet()
         self.book.sheets.append(self)
 
     def add(self, row: Sequence[Value], fills: Mapping[int, str] | None = None) -> None:
-        """Writes the next row. `fills` has the colours of cells by their columns."""
+        """Writes the next row. `fills` has background colours by column index."""
         if self.rows == MOST_ROWS:
             self.finish_worksheet()
             self._start_worksheet()
         self.rows = number = self.rows + 1
         write, formats, links = self.worksheet.write_string, self._formats, self.links
-        if self.wraps:  # LibreOffice does not fit the row by itself
+        if self.wraps:  # LibreOffice does not adjust a row's height to wrapped text by itself
             longest = max(len(str(cell)) for column, cell in enumerate(row) if column not in links)
             if (lines := longest // CHARACTERS_PER_LINE + 1) > 1:
                 self.worksheet.set_row(number, LINE_HEIGHT * min(lines, MOST_LINES))
@@ -98,7 +99,8 @@ class Sheet:
             elif cell == "":
                 continue
             elif type(cell) is str and column not in links:
-                write(number, column, cut_to_fit(cell), formats[column])
+                if write(number, column, cell, formats[column]):  # an error code, since the text is too long
+                    self._write_cell(column, cell, None)
             else:
                 self._write_cell(column, cell, None)
         if number <= ROWS_FOR_WIDTH:
@@ -110,10 +112,10 @@ class Sheet:
         self.worksheet.freeze_panes(1, 1)
         self.worksheet.autofilter(0, 0, self.rows, len(self.header) - 1)
         self.worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
-        if self.folded:  # a group's button then stands over the column before it, to which the group belongs
+        if self.folded:  # puts each group's unfold button on its left, over the related visible column
             self.worksheet.outline_settings(symbols_right=False)
         for column, width in enumerate(self._widths):
-            # So that a phone or an IČO typed into an empty cell keeps its plus and its zeros.
+            # The text format keeps the plus and the zeros of a phone or an IČO that is typed into an empty cell.
             style = None if column in self.users else self._formats[column]
             is_folded = column in self.folded
             outline = {"level": 1, "hidden": True} if is_folded else {"collapsed": column + 1 in self.folded}

@@ -1,7 +1,7 @@
-"""Lays out tables of records and of changes, and tells our columns from the user's when a table is given back.
+"""Lays out tables of records and of changes, and tells our columns from the user's when an exported table is imported.
 
-The user's own columns are copied from their input list, and `cells` is one row of that list by header. Our columns show
-the record. A place is a column's index.
+The user's own columns are copied from their input list, and `cells` is one row of that list by header. "Our" columns
+show the record, and normally start with `id`. A place is a column's index.
 """
 
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class Table:
         own = shared_headers(first.cells if first else None, own_columns or (None if choice else "all"))
         self.own = [] if choice and own == [BARE_LIST] else own
         self.columns, self.language, self.is_chosen = list(headers), language, bool(choice)
-        self.compares = "differs" in headers  # whether each row must be compared with its record
+        self.compares = "differs" in headers  # that column compares the user's cells with the record
         titles = [self._title(name) if title == name else title for name, title in headers.items()]
         self.header = [*_unique_headers(self.own, titles), *titles]
         self._writers = [(getter_of(name), writer_of(name, language)) for name in headers]
@@ -60,7 +60,7 @@ class Table:
         return texts if "".join(texts).isprintable() else list(map(without_controls, texts))
 
     def record_cells(self, row: ExportRow, doubts: list[Doubt]) -> list[str]:
-        """Returns the texts of our columns, each on one line. The row's `doubts` fill the column `differs`."""
+        """Returns the texts of our columns for a row, where `differs` lists the fields that `doubts` contradict."""
         company = row.shown
         texts = [write(value) if (value := get(company)) or value == 0 else "" for get, write in self._writers]
         if row.cells and self._name_at is not None:
@@ -70,9 +70,9 @@ class Table:
         return texts if "".join(texts).isprintable() else list(map(one_line, texts))
 
     def _title(self, column: str) -> str:
-        """Returns the header of one of our columns, marked as found if the user's list has the same header.
+        """Returns the header of one of our columns, in a form such as `found_phone` if the user has the same header.
 
-        In English, scripts rely on the headers of fixed and of chosen columns, so those are never marked.
+        In English, scripts rely on the headers of the fixed and the chosen columns, so those are never changed.
         """
         plain, marked = titles_of(column, self.language)
         if self.language == "en":
@@ -81,9 +81,10 @@ class Table:
 
 
 class ChangeTable:
-    """The header and cell texts of a table of changes, which has the change's columns and then the user's `own`."""
+    """The header and cell texts of a table of changes between two runs, which ends with the user's own columns."""
 
     def __init__(self, own: Sequence[str], language: str) -> None:
+        """Builds the header in a language. `own` has the user's headers, which get a prefix if they clash with ours."""
         self.own = [] if list(own) == [BARE_LIST] else own  # a bare list of sites would only repeat the ids
         self._language = language
         titles = [words_in(language)["changes"][name] for name in Change._fields]
@@ -105,7 +106,7 @@ class ChangeTable:
 def shared_headers(cells: Cells, asked: str | None) -> list[str]:
     """Returns the user's headers to copy into an output: those that identify the company, and those in `asked`.
 
-    `asked` is what `--own-columns` takes: headers separated by commas, or `all`. Raises for an unknown header.
+    `asked` is the text of `--own-columns`: headers separated by commas, or `all`. Raises for an unknown header.
     """
     headers, asked = list(users_cells(cells)), (asked or "").strip()
     if not cells or asked.lower() == "all":
@@ -138,10 +139,10 @@ def header_named(name: str, headers: Sequence[str]) -> str | None:
 
 
 def our_columns(header: Sequence[str]) -> dict[int, str]:
-    """Returns the names of our columns by their places, in a header of either language, or nothing if it has no `id`.
+    """Returns the names of our columns by index, in a Czech or English header. With no `id` column, it is empty.
 
-    Ours begin with `id`. A column before it is the user's, even if it has the name of one of ours, unless our workbook
-    layout put it there or the columns have plainly been rearranged.
+    A column before `id` counts as the user's even if it is named like ours, unless the workbook's layout put it there
+    or the user has clearly rearranged the columns.
     """
     keys = list(map(header_key, header))
     found = [name if name in COLUMNS else None for name in map(field_names().get, keys)]
@@ -152,20 +153,20 @@ def our_columns(header: Sequence[str]) -> dict[int, str]:
         start = 0
     has_name = _WITH_NAME.issubset(found[start:])
     before = [at for at in range(start) if is_found_column(header, at, has_name)]
-    # Of two columns that go by one name, ours is the one whose header is most like ours, and else the one after `id`.
+    # If two headers mean the same column, the best ranked is ours. A tie goes to the header after `id`.
     ranked = sorted([*range(start, len(keys)), *before], key=lambda at: _header_rank(header[at], found[at] or ""))
     places = {found[place]: place for place in reversed(ranked)}
     if not has_name and places.get("name", 0) > start + 1:
-        del places["name"]  # the user has added it to a table from before there was ours
+        del places["name"]  # older releases wrote no `name`, so the user has added this column
     return {place: name for name, place in places.items() if name}
 
 
 def is_found_column(header: Sequence[str], place: int, has_name: bool = True) -> bool:
-    """Returns whether the column at `place`, before `id`, is one of ours that a workbook sets among the user's.
+    """Returns whether the column at index `place`, before `id`, is ours although it stands among the user's columns.
 
-    Those are `name` and the columns of `BESIDE`. `has_name` is False for a table that has no `name` of ours, as from an
-    earlier release. An unclear column counts as the user's, because one that is taken for ours is dropped when the
-    table is used as the next input list.
+    A workbook puts `name` first, and values such as `phone` next to the user's for comparison. `has_name` is False for
+    a table of an earlier release, which had no `name`. An unclear column counts as the user's, because our columns are
+    dropped when the table becomes the next input list.
     """
     title, name = header[place], field_names().get(header_key(header[place]), "")
     if name not in _NAME_AND_BESIDE:
@@ -181,7 +182,7 @@ def is_found_column(header: Sequence[str], place: int, has_name: bool = True) ->
 
 
 def users_columns(header: Sequence[str]) -> dict[int, str]:
-    """Returns the user's original headers by their places. In a table that we did not write, that is all of them."""
+    """Returns the user's columns in a header, as their original titles by index. In a foreign table, that is all."""
     ours = our_columns(header)
     if len(ours) < _FEWEST_COLUMNS or _ONLY_OURS.isdisjoint(ours.values()):
         return dict(enumerate(header))
@@ -191,7 +192,7 @@ def users_columns(header: Sequence[str]) -> dict[int, str]:
 
 
 def _unique_headers(own: Sequence[str], ours: list[str]) -> list[str]:
-    """Returns the user's `own` headers, with a prefix on each that would repeat one of `ours` or an earlier one."""
+    """Returns the user's `own` headers, with `input_` before each that repeats an earlier header or one of `ours`."""
     unique: list[str] = []
     for title in map(without_controls, own):
         while title in ours or title in unique:
@@ -201,9 +202,9 @@ def _unique_headers(own: Sequence[str], ours: list[str]) -> list[str]:
 
 
 def _header_rank(title: str, name: str) -> int:
-    """Returns how surely the header `title` is our column `name`, from 0 for the surest to 3.
+    """Ranks how surely the header `title` means our column `name`, and not a column of the user's. Lower is surer.
 
-    The order is: the header that ours takes on a clash with the user's, the English name, the Czech header, any other.
+    It is 0 for a form such as `found_phone`, 1 for the English name, 2 for the Czech title, and 3 for any other.
     """
     if any(title == titles_of(name, language)[1] for language in LANGUAGES):
         return 0

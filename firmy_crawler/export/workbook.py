@@ -1,9 +1,10 @@
-"""Writes the XLSX workbook, sharing a run's rows out among its sheets.
+"""Writes the XLSX workbook, with sheets of companies, changes, values to check, branches and sources, and a summary.
 
-A doubt is one reason to check one field. A row's news is what has changed since the previous run of its list.
+A doubt is one reason to check one field. A row's news is what has changed since the previous run of its input list.
 
-A hidden sheet has a fingerprint, or checksum, of each of our cells, by which `firmy correct` knows the edited ones.
-Comparing with the store would not do: it may have changed since, and a user's pipeline may have changed the record.
+A hidden sheet has a fingerprint, or checksum, of each cell of a record, by which `firmy correct` finds the edited
+cells. Comparing with the store would not do: it may have changed since, and a user's pipeline may have changed the
+record.
 """
 
 import sqlite3
@@ -53,11 +54,11 @@ class WorkbookExporter(Exporter):
     has_sources = True
 
     def start_exporting(self) -> None:
-        """Creates an empty workbook. Its sheets wait for the first row, which shows their columns."""
+        """Creates an empty workbook. Its sheets are added at the first row, which determines their columns."""
         self._book, self._words = Book(), words_in(self.language)
         self._rows = 0
         self._credits: set[str] = set()
-        self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)  # for the summary, by what is counted
+        self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)  # for the summary, by group and value
 
     def export_item(self, row: ExportRow) -> None:
         """Writes one row of the list to every sheet. A record's branches and sources are written only once."""
@@ -84,10 +85,10 @@ class WorkbookExporter(Exporter):
             self._add_sources_and_branches(company, row.cells)
 
     def finish_exporting(self) -> None:
-        """Writes what had to wait for the last row, and saves the workbook."""
+        """Writes the summary, the gone companies, the values to check and the credits, and saves the workbook."""
         if not self._rows:
             self._start_sheets(None)
-        if not self.fields_to_export:  # a workbook of chosen columns must not tell about the others
+        if not self.fields_to_export:  # the summary would reveal columns that the user left out
             self._write_summary()
         if self._changes and self._news:
             for change, cells in self._news.gone:
@@ -111,16 +112,16 @@ class WorkbookExporter(Exporter):
         self._book.save(self.file)
 
     def _new_sheet(self, name: str, header: Sequence[str], **options: Any) -> Sheet:
-        """Adds a sheet with the `options` of `Sheet`, under the workbook's language's word for `name`."""
+        """Adds and returns a sheet whose title is the translation of `name`. The `options` go to `Sheet`."""
         return Sheet(self._book, self._words["sheets"][name], header, **options)
 
-    def _side_sheet(self, name: str, columns: list[str], linked: str, **options: Any) -> Sheet:
-        """Adds a sheet whose headers are the words for these `columns`, with hyperlinks in the column `linked`."""
+    def _translated_sheet(self, name: str, columns: list[str], linked: str, **options: Any) -> Sheet:
+        """Adds and returns a sheet with `name` and `columns` translated, and with hyperlinks in the column `linked`."""
         header = [self._words["columns"][column] for column in columns]
         return self._new_sheet(name, header, links={columns.index(linked)}, **options)
 
     def _start_sheets(self, first: ExportRow | None) -> None:
-        """Creates the sheets of records. The first row, if there is one, shows what columns and news the run has."""
+        """Creates the sheets. The first row, if any, determines their columns and whether there is one of changes."""
         self._layout = layout = Layout(first, self.language, self.fields_to_export, self.own_columns)
         self._news = first.news if first and not layout.is_chosen else None
         self._parser, self._change_parser = CellParser(layout.own), CellParser(layout.own)
@@ -131,16 +132,16 @@ class WorkbookExporter(Exporter):
         self._companies.worksheet.write_comment(0, 0, self._words["colours"], {"x_scale": 2.5, "y_scale": 1.5})
         self._changes = self._new_sheet("changes", self._change_table.header) if self._news else None
         checked = [*CHECK_HEADER, "is_new"] if self._news else CHECK_HEADER
-        self._checklist = self._side_sheet("check", checked, "page", wraps=True)
+        self._checklist = self._translated_sheet("check", checked, "page", wraps=True)
         self._branches = self._sources = None
         if not layout.is_chosen or "branches" in layout.places:
-            self._branches = self._side_sheet("branches", BRANCHES_HEADER, "emails")
+            self._branches = self._translated_sheet("branches", BRANCHES_HEADER, "emails")
         if self.has_sources:
-            self._sources = self._side_sheet("sources", SOURCES_HEADER, "page", plain=_PLAIN_SOURCES)
+            self._sources = self._translated_sheet("sources", SOURCES_HEADER, "page", plain=_PLAIN_SOURCES)
         titles = orjson.dumps({name: layout.header[place] for name, place in layout.places.items()}).decode()
         self._fingerprints = Sheet(self._book, FINGERPRINT_SHEET, ["id", titles, f"key {token_hex(8)}"])
         self._fingerprints.worksheet.hide()
-        # A database with no name is a temporary file. It sorts any number of rows, and drops duplicates.
+        # SQLite keeps an unnamed database in a temporary file, so any number of doubts can be sorted.
         self._doubts = sqlite3.connect("", check_same_thread=False)
         self._doubts.execute("CREATE TABLE doubts (is_old, kind, weight, confidence, colour, cells)")
 
@@ -165,13 +166,13 @@ class WorkbookExporter(Exporter):
                 self._branches.add([one_line(cell_text(value, language)) for value in values])
 
     def _queue_doubt(self, row: ExportRow, doubt: Doubt, line: list[str | float]) -> None:
-        """Holds one `line` of the sheet to check until all are known and can be sorted."""
+        """Saves a doubt's `line` for the sheet "To check" in a temporary table, to be sorted after the last row."""
         is_old = bool(row.news and (doubt.field, doubt.kind) in row.news.old_doubts)
         entry = is_old, *doubt.rank, colour_of(doubt), orjson.dumps(line)
         self._doubts.execute("INSERT INTO doubts VALUES (?, ?, ?, ?, ?, ?)", entry)
 
     def _write_checklist(self) -> None:
-        """Writes the queued doubts: those that the previous run did not have first, then the most important."""
+        """Fills the sheet "To check" with the queued doubts: the new doubts first, and then by importance."""
         query = """
             SELECT min(is_old), colour, cells FROM doubts GROUP BY cells
             ORDER BY min(is_old), kind, weight, confidence, min(rowid)
@@ -185,7 +186,7 @@ class WorkbookExporter(Exporter):
                 self._checklist.add(line, fills)
 
     def _count(self, company: Company) -> None:
-        """Counts one row for the sheet of the summary."""
+        """Adds a row's status, region, trade, size and filled fields to the counts for the summary sheet."""
         register = company.register
         values = company.status, company.region, register.get("main_nace"), company.industry, register.get("staff")
         for group, value in zip(_COUNTED, values, strict=True):
@@ -224,5 +225,5 @@ def fingerprint(text: str) -> str:
 
 
 def run_label(run: Run) -> str:
-    """Returns the run's number with its start time, since another store has a run of the same number."""
+    """Returns the text by which a workbook names its run: the number, and the start time to tell stores apart."""
     return f"run {run.id} of {run.started_at.isoformat()}"

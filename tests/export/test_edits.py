@@ -101,6 +101,9 @@ def test_a_text_too_long_for_its_cell_is_marked_as_cut_and_is_no_edit(store, tmp
     cells = records_in(load_workbook(path).active)["alfa.cz"]
     assert [cells[header].value[-4:] for header in ("description", "Poznámka")] == [" […]", " […]"]
     assert take_edits(store, None, path) == ([], [], [], [])
+    edit(path, "alfa.cz", "description", "Nový" + cells["description"].value[4:])
+    result = take_edits(store, None, path)
+    assert result.corrected == [] and "was cut to fit its cell" in result.notes[0]
 
 
 def test_one_wrong_cell_takes_nothing_and_is_named(store, table):

@@ -1,11 +1,11 @@
-"""Turns the user's edits in an exported table into stored decisions: corrections and confirmations of fields.
+"""Imports the user's edits of an exported table, and stores them as decisions: corrections and confirmations of fields.
 
-To take a file is to import its edits. Each field is merged three ways: as it was exported (`written`), as it was last
-taken from this file, and as it is now. So only what the user has changed since the last time counts, and it never
-replaces a decision that the file does not know of.
+A file may be imported many times. Each field is merged three ways: as it was exported, as it was at the file's last
+import, and as it is now. So only new edits count, and they never replace a decision that was made elsewhere meanwhile.
 
 A fingerprint is the checksum that a workbook keeps of each exported cell. A mark is the x by which the user confirms a
-value on the sheet to check. Notes tell the user of skipped edits, while any problem refuses the whole file.
+value. A note tells the user of a skipped edit, and a problem is an error that refuses the whole file. `site` is a
+record's id in the file. `written` is the record as it was exported.
 """
 
 from collections import Counter, defaultdict
@@ -51,9 +51,9 @@ class Taken(NamedTuple):
 
 
 def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
-    """Stores the edits in a table as decisions. If any value is refused, it raises and stores nothing.
+    """Imports the edits in the table at `path` as decisions. If any value is invalid, it raises and stores nothing.
 
-    Without `run`, the file itself tells which run it shows.
+    `run` is the run that the table was exported from. If that is None, it is worked out from the file.
     """
     file = EditedFile(path)
     asked = {name for one in list_runs(store) for name in one.questions}
@@ -61,7 +61,7 @@ def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
         last_edits = {(edit.record_id, edit.field): edit for edit in edits_of_file(store, file.key)}
         file.read_cells(asked, {site for site, _ in last_edits})
         merges = []
-        for site, record in _records_in(file, RunExport(store, run or _run_shown(store, file))):
+        for site, record in _records_in(file, RunExport(store, run or _source_run(store, file))):
             for field, cells in _cells_by_field(file, site, record.company).items():
                 last = last_edits.get((site, field))
                 if not last and all(_is_untouched(cell, record.company) for cell in cells):
@@ -73,29 +73,31 @@ def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
             if more := len(file.problems) - len(problems):
                 problems.append(Message("edit.more_problems", count=more))
             raise FirmyError(Message("edit.nothing_taken", path=path, problems=problems))
-        return _save(store, file, list(_safe_merges(file, merges)))
+        return _save(store, file, list(_without_false_withdrawals(file, merges)))
 
 
 class _FieldMerge:
-    """Works out what a file's cells ask for in one field of one record."""
+    """The three-way merge of one field of one record, which works out the decision that the file's cells ask for."""
 
     def __init__(
         self, file: EditedFile, site: str, record: Correctable, field: str, cells: list[Cell], last: FileEdit | None
     ) -> None:
-        """Loads the field's decisions. `site` is the record's id, and `last` the edit last taken from this file."""
+        """Loads the record's decisions about the field. `last` is its edit at the file's last import, if any."""
         self.file, self.site, self.record, self.field, self.cells, self.last = file, site, record, field, cells, last
         self.log = [one for one in record.log if one.field == field]
         self.standing = [one for one in self.log if not one.withdrawn_at]
-        self.own = next((one for one in self.standing if last and one.id == last.decision_id), None)  # from this file
+        # The decision in force that came from this file's last import.
+        self.own = next((one for one in self.standing if last and one.id == last.decision_id), None)
         self.versions = _past_versions(record, self.log)
-        self.edits: dict[str, str] = {}  # the texts of the edited cells, by their keys
-        self.draft: Decision | None = None  # the new decision, which replaces `own`
+        self.edits: dict[str, str] = {}  # the text of each edited cell, by `Cell.key`
+        self.draft: Decision | None = None  # the new decision to store, if any
 
     def plan(self, *, is_run_given: bool) -> bool:
-        """Works out whether the field's cells ask for a decision, a withdrawal or nothing, and notes skipped edits.
+        """Merges the field, and returns whether there is anything to store. Each skipped edit gets a note.
 
-        Returns whether there is anything to store: the `edits` with any new decision in `draft` or, if `edits` is
-        empty, a withdrawal. `is_run_given` means that the user named the run, so crawl times are not checked.
+        It sets `edits` to the edited texts, and `draft` to any new decision. Empty `edits` mean that the user has
+        restored the cells, so the file's earlier decision is to be withdrawn. Unless the user named the run
+        (`is_run_given`), an edit with no fingerprint is refused if its row has another crawl time than the record.
         """
         file, last, company, time = self.file, self.last, self.record.company, self.file.times.get(self.site)
         edited = [cell for cell in self.cells if self._is_edited(cell)]
@@ -110,7 +112,7 @@ class _FieldMerge:
         written = self._version_in_file(edited)
         damaged = [cell for cell in edited if self._is_damaged(cell, written)]
         edited = [cell for cell in edited if cell not in damaged]
-        # A deleted row or column and a damaged cell say nothing, so what was last taken from them stands.
+        # If a cell was deleted, or damaged by a spreadsheet, its edit from the last import stays in force.
         before, present = last.cells if last else {}, {cell.key for cell in self.cells} - {cell.key for cell in damaged}
         self.edits = {key: text for key, text in before.items() if key not in present}
         self.edits |= {cell.key: cell.text for cell in edited}
@@ -118,23 +120,23 @@ class _FieldMerge:
         if self.edits != before and last and last.saved_at and file.saved_at and file.saved_at < last.saved_at:
             file.note(first, Message("edit.older_copy", file=last.file_name))
             return False
-        if self._disagree(edited, written):
+        if self._cells_disagree(edited, written):
             return False
         if self.edits == before:
             if edited:
                 self._note_if_superseded(first)
-            return bool(edited)  # to remember that the user has been told
+            return bool(edited)  # stored again, so that the next import knows of the newer decisions
         if self.edits:
             self._draft_decision(edited or self.cells, written)
             return True
-        # A CSV that was exported again under the same name shows the correction, and has put nothing back.
+        # A CSV that was exported again under the same name shows the corrected value, which is no withdrawal.
         return first.is_as_written is not None or not self.own or column_value(written, self.field) != self.own.value
 
     def _is_edited(self, cell: Cell) -> bool:
         """Returns whether the user has edited the cell.
 
-        A workbook's fingerprints tell. In any other file, a cell is edited if the record never had its value, or if it
-        repeats the edit that was last taken from the file.
+        In a workbook, the cell is compared with its fingerprint. In any other file, a cell is edited if the record
+        never had its value, or if it repeats the edit from the file's last import.
         """
         if cell.is_as_written is not None:
             return not cell.is_as_written
@@ -142,11 +144,11 @@ class _FieldMerge:
             return True
         if self.site in self.file.times:
             return not any(_shows_value(cell, version) for version in self.versions)
-        # Somebody typed this table, so an empty cell says nothing, and an earlier correction may be meant again.
+        # A table with no crawl times was typed by hand. There an empty cell is no edit, and a past correction is one.
         return bool(cell.text) and not any(_shows_value(cell, one) for one in (self.versions[0], self.versions[-1]))
 
     def _version_in_file(self, edited: list[Cell]) -> Company:
-        """Returns the version of the record that was exported: the newest that best fits the cells and fingerprints."""
+        """Returns the record as it was exported: the past version that best fits fingerprints and unedited cells."""
         untouched = [cell for cell in self.cells if cell not in edited and not cell.is_mark]
 
         def count_matches(version: Company) -> int:
@@ -166,7 +168,7 @@ class _FieldMerge:
             self.file.note(cell, damage)
         return bool(damage)
 
-    def _disagree(self, edited: list[Cell], written: Company) -> bool:
+    def _cells_disagree(self, edited: list[Cell], written: Company) -> bool:
         """Returns whether two edited cells of one column give different values, and adds a problem if so."""
         first: dict[str, Cell] = {}
         for cell in (cell for cell in edited if not cell.is_mark):
@@ -178,7 +180,11 @@ class _FieldMerge:
         return False
 
     def _draft_decision(self, cells: list[Cell], written: Company) -> None:
-        """Sets `draft` to the decision that the edits ask for, unless it is invalid, overruled or changes nothing."""
+        """Sets `draft` to the correction or confirmation that the edited cells ask for.
+
+        An invalid value adds a problem instead, and a conflict with a newer decision adds a note. An edit that changes
+        nothing is ignored.
+        """
         texts = {key.partition(":")[2]: text for key, text in self.edits.items() if not key.startswith("mark:")}
         seen, current = column_value(written, self.field), self.record.value(self.field)
         try:
@@ -188,7 +194,7 @@ class _FieldMerge:
             refused = next((cell for cell in cells if cell.text[:QUOTED_CHARACTERS] in str(error)), cells[0])
             self.file.problems.append(Message("edit.refused", where=refused.where, column=refused.column, cause=error))
             return
-        # These decisions were made elsewhere since this file was last taken, so the file must not overrule them.
+        # These decisions were made elsewhere since the file's last import, so the file must not overrule them.
         latest_known = self.last.latest_known if self.last else 0
         newer = [one for one in self.standing if one != self.own and one.id > latest_known]
         is_first_confirmation = not texts and not self.own
@@ -200,7 +206,7 @@ class _FieldMerge:
             self.draft = draft._replace(seen=seen)
 
     def _note_if_superseded(self, cell: Cell) -> None:
-        """Adds a note if an edit that was taken earlier has since been undone or replaced by another decision."""
+        """Adds a note if the cell's edit was imported earlier, and has since been undone or replaced."""
         latest = self.standing[-1] if self.standing else None
         is_current = not cell.is_mark and _parsed_value(cell, self.record.company) == self.record.value(self.field)
         if not (is_current or (latest and latest == self.own)):
@@ -209,7 +215,7 @@ class _FieldMerge:
 
 
 def _records_in(file: EditedFile, export: RunExport) -> Iterator[tuple[str, Correctable]]:
-    """Yields each id whose row may hold an edit, with its record. An id that the run lacks gets a note."""
+    """Yields (id, stored record) for each row of the file that may hold an edit. An unknown id gets a note instead."""
     for some in batches(list(file.cells), BATCH):
         records = records_of(export.store, export.run, some, export)
         for site in some:
@@ -232,11 +238,11 @@ def _cells_by_field(file: EditedFile, site: str, company: Company) -> dict[str, 
     return by_field
 
 
-def _safe_merges(file: EditedFile, merges: list[_FieldMerge]) -> Iterator[_FieldMerge]:
-    """Yields the merges, except those that would withdraw an edit from another person's copy of the workbook.
+def _without_false_withdrawals(file: EditedFile, merges: list[_FieldMerge]) -> Iterator[_FieldMerge]:
+    """Yields the planned merges, except withdrawals that come from a colleague's copy of the workbook.
 
-    A file is another person's copy if it has another name, brings new edits, and repeats none of the edits that were
-    taken under the earlier name.
+    Such a copy never had the earlier edits, and must not undo them. It is recognised by having another file name, new
+    edits, and none of the edits that were imported under the earlier name.
     """
     has_new_edits = any(merge.draft for merge in merges)
     continued = {merge.last.file_name for merge in merges if merge.last and merge.edits == merge.last.cells}
@@ -268,13 +274,13 @@ def _save(store: Store, file: EditedFile, merges: list[_FieldMerge]) -> Taken:
 
 
 def _past_versions(record: Correctable, decisions: list[Decision]) -> list[Company]:
-    """Returns a version of the record for each value that one field has had, by that field's `decisions`.
+    """Returns a copy of the record for each value that a field has had, given all the `decisions` about that field.
 
-    The present version is first, and the uncorrected one last.
+    The present version is first, and the uncorrected version last.
     """
     if not decisions:
         return [record.company]
-    # What a later decision saw can be a value that none chose, after an undo in the middle of the log.
+    # After an undo, a field may have had a value that no decision chose. The next decision has it as `seen`.
     values = [value for one in reversed(decisions) for value in (one.value, one.seen)]
     versions = [record.company]
     for log in [*([decisions[0]._replace(value=value, withdrawn_at=None)] for value in values), []]:
@@ -322,7 +328,7 @@ def _shows_value(cell: Cell, company: Company) -> bool:
     value = column_value(company, column)
     if text == cell_text(value):
         return True
-    if column in ("postcode", "company_in") and text.replace(" ", "").isdecimal():  # a number has no zeros in front
+    if column in ("postcode", "company_in") and text.replace(" ", "").isdecimal():  # numbers lose leading zeros
         return digits(text).lstrip("0") == digits(value or "").lstrip("0")
     if any(squeeze(text) == squeeze(_exported_text(company, column, language)) for language in LANGUAGES):
         return True
@@ -330,18 +336,18 @@ def _shows_value(cell: Cell, company: Company) -> bool:
 
 
 def _same_time(text: str, crawled_at: str | None) -> bool:
-    """Returns whether two times are equal, also if a spreadsheet has dropped the zone or a script has changed it."""
+    """Returns whether a cell's `text` gives the time `crawled_at`, even in another time zone or with none."""
     with suppress(ValueError):
         if datetime.fromisoformat(text) == datetime.fromisoformat(crawled_at or ""):
             return True
     return digits(text)[:_TIMESTAMP_DIGITS] == digits(crawled_at or "")[:_TIMESTAMP_DIGITS]
 
 
-def _run_shown(store: Store, file: EditedFile) -> Run:
-    """Returns the run that the file was exported from, by its label or its crawl times.
+def _source_run(store: Store, file: EditedFile) -> Run:
+    """Returns the run that the file was exported from, which its hidden sheet names or its crawl times show.
 
-    Raises if it cannot tell. If last week's table were compared with this week's run, each change of a site would pass
-    for an edit.
+    Raises if the run is not certain. If last week's table were compared with this week's run, each change of a site
+    would pass for an edit.
     """
     runs = list_runs(store)
     if named := next((run for run in runs if run_label(run) == file.run_label), None):

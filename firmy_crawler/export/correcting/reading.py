@@ -1,8 +1,9 @@
-"""Reads a table that we exported and the user has edited: its rows of records, and those of the sheet to check.
+"""Reads an exported table that the user has edited: its sheet of companies, and its sheet "To check".
 
-The sheet to check has a row for each doubtful value, with a cell for a mark: the x by which the user confirms it. A
-fingerprint is the checksum that a workbook keeps of each exported cell. A place is a column's index, and "our" columns
-are those of the record, as opposed to those copied from the user's input list.
+"To check" has a row for each doubtful value, with a cell for a mark: the x by which the user confirms the value. A
+fingerprint is the checksum that a workbook keeps of each exported cell. "Our" columns show the record, and the others
+are copied from the user's input list. `asked` has the names of the user's questions, whose answers are columns too.
+`site` is a record's id.
 """
 
 import re
@@ -31,6 +32,7 @@ from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
 from ...text import digits, fold
 from ..columns import answer_column
+from ..sheets import CUT_MARK, LONGEST_CELL
 from ..tables import our_columns
 from ..workbook import FINGERPRINT_SHEET, fingerprint
 from .records import CONFIRMABLE, EDITABLE
@@ -64,11 +66,12 @@ class Cell(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A text that tells this cell from the other cells about the same field of the record."""
+        """The cell's sheet and column as one text, such as `check:phones`, under which its edit is stored."""
         return f"{self.sheet}:{self.column}"
 
     @property
     def is_mark(self) -> bool:
+        """Whether this is the cell in which the user confirms a value with an x."""
         return self.sheet == "mark"
 
 
@@ -76,31 +79,31 @@ class EditedFile:
     """An edited workbook or CSV, and what the user is to be told about its cells."""
 
     def __init__(self, path: Path) -> None:
-        """Opens the file and reads its fingerprints, if it has any. Raises if it is missing or of another kind."""
+        """Opens the file and reads its fingerprints, if it has any. Raises if it is missing or is no table."""
         if not path.is_file():
             raise FirmyError(Message("general.missing_file", path=path))
         refuse_other_kinds(path)
         is_book = is_workbook(path)
-        # Without links, from which a cell that the user has emptied would be filled again.
+        # Hyperlinks are not read, since they would refill a cell that the user has emptied.
         tables = sheets(path, links=False, hidden=FINGERPRINT_SHEET) if is_book else [(path.name, delimited_rows(path))]
         self._sheets = dict(tables)
         self.path, self.saved_at = path, _saved_at(path) if is_book else None
-        self.key = f"file {path.name}"  # by which its earlier edits are remembered
+        self.key = f"file {path.name}"  # identifies the file in the store, which keeps its earlier edits
         self.run_label = ""  # empty if the file does not name its run
         self._titles: dict[str, str] = {}  # the header that each of our columns was exported with
-        self._fingerprints: defaultdict[str, list[str]] = defaultdict(list)  # by record, a text for each of its rows
-        with suppress(KeyError, StopIteration, IndexError, ValueError, TypeError):  # no such sheet, or not ours
+        self._fingerprints: defaultdict[str, list[str]] = defaultdict(list)  # by record id, one text for each row
+        with suppress(KeyError, StopIteration, IndexError, ValueError, TypeError):  # the sheet is missing or invalid
             self._read_fingerprints(self._sheets.pop(FINGERPRINT_SHEET))
         self._places = {name: place for place, name in enumerate(self._titles)}
-        self.cells: defaultdict[str, list[Cell]] = defaultdict(list)  # of the rows that may hold an edit, by record
+        self.cells: defaultdict[str, list[Cell]] = defaultdict(list)  # filled by `read_cells`
         self.times: dict[str, str] = {}  # when each record was crawled, as the file says
-        self.notes: list[str] = []  # why edits are not taken
+        self.notes: list[str] = []  # why single edits are skipped
         self.problems: list[str] = []  # why the whole file is refused
 
     def read_cells(self, asked: Collection[str], edited_before: Collection[str]) -> None:
-        """Fills `cells` from the rows that may hold an edit, and from those whose ids are in `edited_before`.
+        """Reads the table, and keeps in `cells`, by record id, the cells of each row that may hold an edit.
 
-        `asked` has the names of the questions whose answers the table may show.
+        The rows whose ids are in `edited_before` are kept too, since the user may have restored their cells.
         """
         ignored: Counter[str] = Counter()
         for where, site, texts, is_marked in self._rows(asked):
@@ -120,8 +123,11 @@ class EditedFile:
             self.notes.append(Message("edit.ignored_columns", columns=ignored))
 
     def as_written(self, site: str, texts: Mapping[str, str]) -> dict[str, bool]:
-        """Returns, for each column with a fingerprint, whether the record was exported with this text in it."""
-        written = list(zip_longest(*(row.split(",") for row in self._fingerprints.get(site, ()))))  # by column
+        """Returns, by column, whether each of the `texts` matches a fingerprint of the record, and so is unedited.
+
+        Columns that have no fingerprint are left out.
+        """
+        written = list(zip_longest(*(row.split(",") for row in self._fingerprints.get(site, ()))))
         return {
             column: place < len(written) and (text and fingerprint(text)) in written[place]
             for column, text in texts.items()
@@ -129,24 +135,25 @@ class EditedFile:
         }
 
     def note(self, cell: Cell, reason: str) -> None:
-        """Adds a note for the user on why this cell was not taken."""
+        """Adds a note that tells the user why this cell's edit was skipped."""
         value = cell.text[:QUOTED_CHARACTERS]
         self.notes.append(Message("edit.note", where=cell.where, column=cell.column, value=value, note=reason))
 
     def _read_fingerprints(self, rows: Iterator[Row]) -> None:
-        """Reads the hidden sheet. Every copy of a workbook has the same key: its own, or else a hash of that sheet."""
+        """Loads the exported headers, the fingerprints, the run's label and the file's key from the hidden sheet."""
         _, titles, *key = next(rows)[1]
         self._titles = dict(orjson.loads(titles))
         for _, cells in rows:
             site, fingerprints, label, *_ = *cells, "", ""
             self._fingerprints[site].append(fingerprints)
             self.run_label = self.run_label or label
+        # Older workbooks store no key, so a hash of the fingerprints identifies their copies.
         self.key = "".join(key[:1]) or blake2b(orjson.dumps(self._fingerprints), digest_size=8).hexdigest()
 
     def _rows(self, asked: Collection[str]) -> Iterator[tuple[str, str, dict[str, str], bool | None]]:
-        """Yields each row's location, record id, texts by column, and whether it is marked (None if it cannot be).
+        """Yields (location for messages, record id, texts by column, is marked) for each row of the table.
 
-        Raises if the file has neither a sheet of companies nor one to check.
+        The last item is None outside "To check". Raises if the file has neither that sheet nor one of companies.
         """
         tables = {name: _find_header(name, rows, self._titles, asked) for name, rows in self._sheets.items()}
         if not any(tables.values()):
@@ -164,13 +171,15 @@ class EditedFile:
 
 
 def damage_in(column: str, text: str, written: str | None) -> str | None:
-    """Returns why the text may have been changed by a spreadsheet and not by the user, or None.
+    """Returns a message if a spreadsheet seems to have mangled the cell's text, as into a date, and otherwise None.
 
-    `written` is the cell's earlier text if the file is a CSV, all of whose cells a spreadsheet converts on opening.
+    `written` is the text that was exported. It is given only for a CSV, whose cells a spreadsheet converts on opening.
     """
     folded = fold(text)
     if _ERROR.fullmatch(text):
         return Message("edit.error_value")
+    if text.endswith(CUT_MARK) and len(text) > LONGEST_CELL // 4:
+        return "was cut to fit its cell, so it is not the whole value"
     if _MOMENT.fullmatch(folded):
         return Message("edit.date")
     if _ROUNDED.fullmatch(folded) or (written and _lost_digits(text, written)):
@@ -183,7 +192,7 @@ def damage_in(column: str, text: str, written: str | None) -> str | None:
 
 
 def _saved_at(path: Path) -> datetime | None:
-    """Returns when the workbook was last saved by its own metadata, which survives copying and uploading, or None."""
+    """Returns the time of the workbook's last saving from its metadata, which copying does not change, or None."""
     with suppress(BadZipFile, KeyError, ValueError), ZipFile(path) as archive:
         if found := re.search(rb"<dcterms:modified[^>]*>([^<]+)", archive.read("docProps/core.xml")):
             return datetime.fromisoformat(found[1].decode()).astimezone(UTC)
@@ -191,17 +200,20 @@ def _saved_at(path: Path) -> datetime | None:
 
 
 def _find_header(sheet: str, rows: Iterator[Row], titles: dict[str, str], asked: Collection[str]) -> dict[str, int]:
-    """Reads `rows` up to the header, and returns our columns' places, or nothing if the sheet can hold no edits."""
+    """Consumes a sheet's `rows` up to its header, and returns the index of each of our columns by name.
+
+    The result is empty for a sheet that can hold no edits. `titles` has the header that each column was exported with.
+    """
     languages = list(map(words_in, LANGUAGES))
     if any(sheet.rstrip(" 0123456789") == words["sheets"]["sources"] for words in languages):
-        return {}  # a sheet is loaded whole, and this one has most of a workbook's cells
+        return {}  # the sheet of sources is large, and reading its header would load all of it
     side_names = {header_key(title): name for words in languages for name, title in words["columns"].items()}
     for _, header in islice(rows, LINES_ABOVE_HEADER):
         if any({words["changes"][name] for name in _OF_CHANGES} <= set(header) for words in languages):
-            break  # its further columns are the user's own, whatever they are called
+            break  # a table of changes
         side = {side_names[key]: place for place, key in enumerate(map(header_key, header)) if key in side_names}
         if {"id", "company", "address"} <= side.keys() or {"field", "method"} <= side.keys():
-            break  # the branches or the sources, which only repeat the records
+            break  # a sheet of branches or of sources
         if {"id", "field", "value"} <= side.keys():
             return side
         main = _company_columns(header, titles, asked)
@@ -211,9 +223,10 @@ def _find_header(sheet: str, rows: Iterator[Row], titles: dict[str, str], asked:
 
 
 def _company_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[str, int]:
-    """Returns the places of our columns in a sheet of companies.
+    """Returns the index of each of our columns, by name, in the header of a sheet of companies.
 
-    `titles` has the header that each column was exported with, by which it is found wherever the user has moved it.
+    `titles` has the header that each column was exported with, so that a column is found wherever the user has moved
+    it.
     """
     places = {name: place for place, name in our_columns(header).items()}
     for column in [ANSWER_PREFIX + name for name in asked if "id" in places]:
@@ -226,18 +239,18 @@ def _company_columns(header: list[str], titles: dict[str, str], asked: Collectio
 
 
 def _checked_column(title: str, asked: Collection[str]) -> str | None:
-    """Returns the column that a row of the sheet to check names in either language, or None for an unknown one."""
+    """Returns the name of the column that has this Czech or English title on the sheet "To check", or None."""
     return field_names().get(header_key(title)) or answer_column(title, asked)
 
 
 def _lost_digits(text: str, written: str) -> bool:
-    """Returns whether the text is the written number as a spreadsheet rounds it."""
+    """Returns whether `text` is the exported long number, `written`, as a spreadsheet rounds it to six digits."""
     number, earlier = digits(text), digits(written)
     is_rounded = len(number) == len(earlier) > _MOST_DIGITS_SHOWN and not number[_ROUNDED_DIGITS:].strip("0")
     return is_rounded and abs(int(number[:_ROUNDED_DIGITS]) - int(earlier[:_ROUNDED_DIGITS])) <= 1
 
 
 def _lost_letters(text: str, written: str) -> bool:
-    """Returns whether the text is the written one with its accented letters garbled by a wrong encoding."""
+    """Returns whether `text` is the exported text, `written`, with its accented letters garbled by a wrong encoding."""
     same_skeleton = re.sub(r"[^ -~]|\?", "", text) == re.sub(r"[^ -~]|\?", "", written)
     return same_skeleton and any(mark in text and mark not in written for mark in "?\ufffdĂĹÄÃÅ")

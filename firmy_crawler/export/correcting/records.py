@@ -1,7 +1,8 @@
-"""Makes, withdraws and lists decisions about a stored record. The command line and the app both call these.
+"""Makes, withdraws and lists decisions about a stored record. The command line and the app both use this module.
 
 A decision corrects or confirms one field. It belongs to an identity, which is the company as it is recognised from run
-to run by its links: its sites, IČO and names. A doubt is a reason to check a field. `site` is a record's id or a URL.
+to run by its links: its sites, IČO and names. A doubt is a reason to check a field, and a dismissed doubt is no longer
+shown. `site` is a record's id or a URL. If `run` is None, the latest run that has the site is used.
 """
 
 from collections import defaultdict
@@ -85,17 +86,17 @@ class Correctable:
         return column_value(self.company, field)
 
     def doubt_keys(self, field: str) -> list[str]:
-        """Returns the keys of the field's doubts, for a decision to dismiss.
+        """Returns the keys that identify the present doubts about the field, so that a decision can dismiss them.
 
-        The kinds `unsure` and `changed` are left out, since any decision on the field ends them.
+        Doubts of the kinds `unsure` and `changed` are left out, since any decision on the field removes those anyway.
         """
         doubts = (doubt for row in self.rows for doubt in row.doubts() if field_of(doubt.field) == field)
         return sorted({doubt.key for doubt in doubts if doubt.kind not in ("unsure", "changed")})
 
     def draft(self, field: str, action: Action, value: Any, source: str) -> Decision:
-        """Returns a decision that is not stored yet, and so has no ids. Raises if nothing identifies the company.
+        """Returns an unsaved decision that corrects or confirms the field. Raises if nothing identifies the company.
 
-        `source` says where it was made: `app`, `command`, or the name of an edited file.
+        `source` says where the decision was made: `app`, `command`, or the name of an edited file.
         """
         if not (self.clues.site or self.clues.rows):
             raise FirmyError(Message("edit.nameless", record=self.company.id))
@@ -115,7 +116,7 @@ class Correctable:
         )
 
     def save(self, transaction: Store, draft: Decision) -> Decision:
-        """Stores a drafted decision and the record's links to its identity, which is created if there is none."""
+        """Stores the decision `draft` and returns it with its ids. The company gets an identity if it has none."""
         clues, corrects_ico = self.clues, draft.field == "company_in"
         if not self.identities:
             listed_ico = next((row.company_in for row in clues.own_rows if row.company_in), None)
@@ -123,7 +124,7 @@ class Correctable:
         identity = self.identities[0]
         is_other_ico = corrects_ico and identity.true_ico not in (None, draft.value)
         if is_other_ico and clues.site and identity.is_decided_on_a_row:
-            # The site turns out to be another company's, so what was decided about the row must not go with it.
+            # The new IČO shows that the site is another company's, so the site gets an identity of its own.
             identity = self.identities[0] = split_off_sites(transaction, identity)
         links = links_of(clues, draft.value if corrects_ico else identity.true_ico)
         links |= dict.fromkeys([clues.site] if clues.site else clues.rows[0].exact, "decided")
@@ -138,7 +139,7 @@ def field_of(column: str) -> str:
 
 
 def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
-    """Returns the new value of each edited field, parsed from `texts` by column. Raises for an invalid text.
+    """Parses the edited `texts`, given by column, and returns each field's new value. Raises for an invalid text.
 
     A column that shows part of a field, such as `phone` or `city`, is applied on top of an edit of the whole field.
     """
@@ -150,7 +151,7 @@ def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
     for column in texts.keys() & {"phone", "email"}:
         field, held = PARTS[column], getattr(company, PARTS[column])
         best = parse_value(field, texts[column], held)
-        # Another of the record's own is promoted. Anything else takes the place of the one that was shown.
+        # A contact that the record already has moves to the front. A new contact replaces the first.
         replaced = [] if best and set(best) <= set(held) else held[:1]
         values[field] = list(dict.fromkeys([*best, *(one for one in values.get(field, held) if one not in replaced)]))
     if parts := {name: text.strip() for name, text in texts.items() if PARTS.get(name) == "company_address"}:
@@ -161,10 +162,7 @@ def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
 
 
 def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) -> list[Decision]:
-    """Corrects a site's fields to the typed `texts`, which are by column, and returns the stored decisions.
-
-    An empty text clears its field. If `run` is None, the latest run that has the site is used.
-    """
+    """Sets a site's fields to the `texts`, given by column, and returns the stored decisions. An empty text clears."""
     with store.lock(LOCK):
         record = find_record(store, run, site)
         by_column = {column_named(name, EDITABLE, record.company.answers): text for name, text in texts.items()}
@@ -184,9 +182,9 @@ def confirm(store: Store, run: Run | None, site: str, columns: Iterable[str]) ->
 
 
 def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text: str | None) -> Decision:
-    """Corrects the field to `text`, or confirms it if that is None, and dismisses the doubts about the field.
+    """Corrects the field to `text`, or confirms it if `text` is None, and dismisses the doubts about the field.
 
-    Raises `StaleView` if the field's text is no longer `seen`, which is what the user was looking at.
+    `seen` is the value that the app showed the user. Raises `StaleView` if the field has changed since.
     """
     field = field_of(column_named(field, CONFIRMABLE if text is None else CORRECTABLE, run.questions))
     with store.lock(LOCK):
@@ -209,9 +207,9 @@ def undo_decision(store: Store, decision_id: int) -> list[Decision]:
 
 
 def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) -> list[Decision]:
-    """Withdraws the site's decisions about these columns, or about all if none is given.
+    """Withdraws the site's decisions about these columns, or all its decisions if no column is given.
 
-    Returns those that were in force, or raises if none was. It works also for a site that no run has any more.
+    Returns the decisions that were in force, and raises if there were none. The site need not be in any run.
     """
     with store.lock(LOCK):
         log = decisions_about(store, run, site)
@@ -226,7 +224,7 @@ def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) 
 
 
 def decisions_about(store: Store, run: Run | None, site: str) -> list[Decision]:
-    """Returns the log of the site's company or, if that is empty, the decisions that were made under this id."""
+    """Returns all decisions about the site's company, withdrawn ones too, even if no run has the site any more."""
     record, ids = _in_latest_run(store, run, site), _ids_for(site)
     if record and (record.log or record.company.id.startswith(ROW_PREFIX)):
         return record.log
@@ -256,7 +254,10 @@ def decisions_table(store: Store, site: str | None, *, log: bool) -> tuple[list[
 
 
 def write_labels(store: Store, path: Path, site: str | None = None) -> int:
-    """Writes a label for each corrected site, with only the fields that the user settled. Returns how many."""
+    """Writes the user's decisions as training labels in JSON Lines, one a site, and returns the number of labels.
+
+    `site` limits them to one site. Raises if there is nothing to write.
+    """
     if path.suffix.lower() not in (".jsonl", ".jl", ".ndjson"):
         raise FirmyError("Labels are JSON Lines, which can tell an unlabelled field from an empty one. Name a .jsonl.")
     StagedFile(path).check(filter(None, [store.path]))
@@ -279,9 +280,9 @@ def find_record(store: Store, run: Run | None, site: str) -> Correctable:
 
 
 def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport | None = None) -> dict[str, Correctable]:
-    """Returns the run's records with these ids, keyed by id and by each alias.
+    """Loads the run's records with these ids for correcting, and returns them by id and by each alias.
 
-    A caller with many batches passes one `export`, the reader of the run, for all of them.
+    `export` is a reader of the run, which a caller with many batches of ids can pass to have it reused.
     """
     export = export or RunExport(store, run)
     found: dict[str, Correctable] = {}
@@ -291,7 +292,7 @@ def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport |
             record = Correctable(run, company, clues_of(stored), list(export.identities.of(stored)), [])
             found |= dict.fromkeys([company.id, *company.aliases], record)
     for row in export.results(only=ids):
-        if row.company.id in found:  # a running crawl may have added it between the two readings
+        if row.company.id in found:  # a running crawl may have added a record since the loop above
             found[row.company.id].rows.append(row)
     return {id_: record for id_, record in found.items() if record.rows}
 
@@ -312,16 +313,16 @@ def column_named(name: str, allowed: Collection[str], asked: Collection[str] = (
 def _decide_all(
     store: Store, record: Correctable, action: Action, values: dict[str, Any], source: str
 ) -> list[Decision]:
-    """Stores one decision for each of these fields, all in one transaction."""
+    """Stores a decision for each field in `values`, all in one transaction, and returns the decisions."""
     drafts = [record.draft(field, action, value, source) for field, value in values.items()]
     with store.transaction() as transaction:
         return [record.save(transaction, draft) for draft in drafts]
 
 
 def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | None:
-    """Returns the site's record in `run` or, if that is None, in the latest run that has crawled it.
+    """Returns the site's record in `run` or, if `run` is None, in the latest run that has crawled the site.
 
-    Failing that, it returns the latest record that is still pending, or None.
+    If the site is only waiting to be crawled, its pending record is returned. If no run has it, the result is None.
     """
     waiting = None
     runs = [run] if run else list_runs(store)[::-1]
@@ -335,7 +336,7 @@ def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | No
 
 
 def _ids_for(site: str) -> list[str]:
-    """Returns the record ids that a typed text may mean: the text itself, and the site id of it as a URL.
+    """Returns the record ids that the user may mean by `site`: the text itself, and its domain if it is a URL.
 
     The text itself is tried because a directory entry's id looks like a URL.
     """
