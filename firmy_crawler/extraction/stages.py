@@ -178,6 +178,7 @@ def _classifying_steps(site: Site, models: Models) -> Steps:
     """Adds the industry and the organisation type to the scored values."""
     if (documents := read(site)) and site.options is not None:
         features = label_features(site.id, documents, site.options, models.topics)
+        yield
         site.options += likeliest_labels(documents[0], features, models.categories)
         yield
 

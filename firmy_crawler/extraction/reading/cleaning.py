@@ -6,8 +6,10 @@ import unicodedata
 from ...text import CONTROL, beyond_czech, without_controls
 
 _SUPERSCRIPT_MINUTES = re.compile(r"(?<=[0-9])[.:]?(?:(³⁰)|⁰⁰|°°|ºº)")
+# The pattern starts with one class, which is found much faster than alternatives. A degree sign counts only if doubled.
 _NEEDS_CLEANING = re.compile(
-    "[º\u2070\u00ad\u0300-\u036f\u200b-\u2012\u2015\u202a-\u202e\u2060\u2212\ufeff\uff20]|°°|" + CONTROL.pattern
+    f"[°º\u2070\u00ad\u0300-\u036f\u200b-\u2012\u2015\u202a-\u202e\u2060\u2212\ufeff\uff20{CONTROL.pattern[1:-1]}]"
+    "(?:(?<!°)|°)"
 )
 _TO_PLAIN_CHARACTERS = str.maketrans(
     "\u2010\u2011\u2012\u2015\u2212\uff20",

@@ -14,11 +14,12 @@ from .document import CELL, SEAM, Document, Line, Link
 from .elements import Element, Zone
 from .tables import Box, Cell, LinkedLine
 
-# The walk leaves these marks where an inline element, a link or a table cell starts or ends.
-INLINE_EDGE, LINK_EDGE, CELL_EDGE = "\x01", "\x02", "\x03"
+# The walk leaves these marks where an inline element, a link or a table cell starts or ends. A link's mark begins with
+# the inline one, because a pattern with a fixed first character is found several times faster.
+INLINE_EDGE, LINK_EDGE, CELL_EDGE = "\x01", "\x01\x02", "\x03"
 
 _INVISIBLE_SPACES = "\u200b\ufeff "  # page builders fill empty paragraphs with these
-_EDGE_MARKS = re.compile("[\x01\x02][\x01\x02 ]*")
+_EDGE_MARKS = re.compile("\x01[\x01\x02 ]*")
 # Styles often set inline elements apart, so a lower-case word after one of these starts anew.
 _WHOLE_WORD = re.compile(r"(?:mail\w?|adresa|kontakt|web|nám|napište|pište|\.(?:cz|com|eu|sk|net|org|info))$", re.I)
 _ICON_FONT = re.compile(r"material-(?:icons|symbols)|google-symbols")
@@ -179,14 +180,14 @@ def _join_pieces(pieces: list[str]) -> str:
     text = single_spaced("".join(pieces))
     if CELL_EDGE in text:
         return CELL.join([_resolve_marks(cell) for cell in text.split(CELL_EDGE)]).strip(CELL)
-    return _resolve_marks(text) if INLINE_EDGE in text or LINK_EDGE in text else text
+    return _resolve_marks(text) if INLINE_EDGE in text else text
 
 
 def _resolve_marks(text: str) -> str:
     """Replaces each run of edge marks by a separator, or by nothing where it falls inside a word."""
     text = text.strip(" \x01\x02")
-    if INLINE_EDGE in text or LINK_EDGE in text:
-        return _EDGE_MARKS.sub(_separator_for, text.replace(" \x01", "\x01 ").replace(" \x02", "\x02 "))
+    if INLINE_EDGE in text:
+        return _EDGE_MARKS.sub(_separator_for, text.replace(" \x01", "\x01 "))
     return text
 
 

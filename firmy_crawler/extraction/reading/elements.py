@@ -4,7 +4,6 @@ A zone is the header, a menu, the main part or the footer. A value is a company 
 """
 
 import re
-from functools import lru_cache
 from typing import Literal
 
 from lxml import etree
@@ -36,7 +35,6 @@ def zone_from_tag(element: Element, outer_zone: Zone) -> Zone:
     return outer_zone if is_inside_a_card else _ZONE_BY_TAG[element.tag]
 
 
-@lru_cache(maxsize=4096)
 def zone_from_name(id_or_classes: str) -> Zone | None:
     """Returns the zone that an id or a list of classes names, such as the footer for "site-footer"."""
     match = _ZONE_IN_NAME.search(f" {id_or_classes[:300].lower()}")

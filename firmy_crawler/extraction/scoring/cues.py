@@ -45,7 +45,8 @@ NO_WORDS = Words((), (), 0, True)
 @lru_cache(maxsize=8192)  # the same labels and headings recur on every site
 def read_words(text: str) -> Words:
     """Returns the cues and the words of a text, without its numbers and stop words."""
-    words = [word for word in fold_words(text).split() if not word[0].isdigit() and word not in _STOP_WORDS]
+    text = fold_words(text)
+    words = [word for word in text.split() if not word[0].isdigit() and word not in _STOP_WORDS]
     if not words:
         return NO_WORDS
     cues = tuple([cue for cue, _ in reversed(_find_cues(text))])

@@ -30,8 +30,11 @@ from .similarity import SiteSimilarity, is_in_copyright_notice
 MAX_ICOS = 12  # whose names are looked up
 _PEOPLE_ALWAYS_DESCRIBED = 6  # the first ones of a site
 _FIRST_PERSON_SINGULAR = re.compile(r"[ \n](?:jsem|o mne|nabizim|provadim|venuji|mych|moje|meho)\b")
+_IN_A_CLAUSE = "[^.!?|•·©–—]"
 # The words since the last punctuation, if they end with a colon or with a word that is not itself a name.
-_LAST_CLAUSE = re.compile(rf"[^.!?|•·©–—]*(?:\w:|\b[{LOWER}]{{2,}}|(?<![\w ] )\b[{UPPER}][{LOWER}]+(?:l|la|lo|li))\s*$")
+_LAST_CLAUSE = re.compile(
+    rf"(?<!{_IN_A_CLAUSE}){_IN_A_CLAUSE}*(?:\w:|\b[{LOWER}]{{2,}}|(?<![\w ] )\b[{UPPER}][{LOWER}]+(?:l|la|lo|li))\s*$"
+)
 _CAPITALISED_INSIDE_SENTENCE = re.compile(rf"(?<=[{LOWER}:,] )[{UPPER}][{LOWER}{UPPER}]{{3,}}")
 # A name may be cut so that it begins with the words that credit it, as in "Připravil Alfa s.r.o.".
 _CREDIT_IN_NAME = re.compile(

@@ -162,8 +162,8 @@ def _trade_names(document: Document) -> Iterator[Candidate]:
     if notice := _COPYRIGHT.match(document.text, max(0, document.text.rfind("©"))):
         texts.append((notice[1], "copyright"))
     for text, source in texts:
-        if 1 < len(text) <= 50 and (name := core_name(squeeze(text)).strip(" :-")):
-            yield in_head(document, "trade_name", name, squeeze(text), source, *trade_name_traits(name))
+        if 1 < len(text) <= 50 and (name := core_name(printed := squeeze(text)).strip(" :-")):
+            yield in_head(document, "trade_name", name, printed, source, *trade_name_traits(name))
 
 
 def _forms_in(passage: Passage) -> list[tuple[int, int, str]]:
