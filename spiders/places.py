@@ -60,7 +60,7 @@ class PlacesSpider(RunSpider):
 
             self.progress.say(f"Downloading Czechia's places from Overture, once, to {search.path}.")
             await in_background(download(search.path, renew=False), self.show_step)
-        if problem := search.missing_trades():
+        if problem := search.missing_trades_warning():
             self.leads.mark_incomplete(problem)
         listings = search.listings()
         saved = date.fromtimestamp(search.path.stat().st_mtime)

@@ -95,8 +95,8 @@ class RegisterSpider(RunSpider):
             f"From the register as of {search.snapshot or 'an unknown day'}.{renewal}",
             REGISTER,
         )
-        if gap := search.gap():
-            self.leads.mark_incomplete(gap)
+        if warning := search.outdated_warning():
+            self.leads.mark_incomplete(warning)
         for lead in search.leads():
             yield lead
 

@@ -141,7 +141,10 @@ def short_hash(value: object) -> str:
 
 
 async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
-    """Runs the steps in a daemon thread, so that Ctrl-C works in a stall too, and passes their progress to `show`."""
+    """Starts a download in a daemon thread, passes its progress messages to `show`, and returns when it has ended.
+
+    The thread keeps the event loop free, so that Ctrl-C works even while the download stalls.
+    """
     latest: deque[str] = deque(maxlen=1)
     outcome: Future[None] = Future()
     cancelled = Event()

@@ -55,8 +55,9 @@ class TradeWords:
     def __init__(
         self, trades: list[Trade], fillers: str, command: str, other_names: Iterable[tuple[str, Codes]] = ()
     ) -> None:
-        """Takes the trades, and the `fillers`: words that may stand around a trade without changing it.
+        """Prepares the look-up of `trades` by their words.
 
+        `fillers` is a text of the words, such as "firmy", that a user may type beside a trade and that are ignored.
         `command` is the shell command that lists the trades, and is named in errors. `other_names` are further names
         with their codes, which are accepted but never suggested.
         """
@@ -81,12 +82,13 @@ class TradeWords:
         return found
 
     def look_up(self, typed: str) -> Codes:
-        """Returns the codes of one typed trade, or none.
+        """Returns the codes of one typed trade, or an empty tuple if it is unknown.
 
         It tries the exact letters, then any Czech form, then the English singular or plural, and then all of these
         again without the filler words.
         """
-        is_category = "_" in typed  # a category's own name, such as `auto_body_shop`, has no fillers
+        # A text with an underscore is the name of one of Overture's categories, so none of its words is dropped.
+        is_category = "_" in typed
         for text in (typed, " ".join(word for word in words(typed) if is_category or not self.is_filler(word))):
             for key_of, key in ((compact, text), (_stems, text), (_stems, compact(text)), (_english_singular, text)):
                 if found := self._index(key_of).get(key_of(key)):
@@ -127,7 +129,10 @@ class TradeWords:
             yield from filter(words, [piece] if self.look_up(piece) else _CONJUNCTION.split(piece))
 
     def _index(self, key_of: Callable[[str], object]) -> dict[object, Codes]:
-        """Returns a mapping from `key_of(word)` to codes, for the trades' words. Of equal keys the first wins."""
+        """Returns a mapping from `key_of(word)` to the trade's codes, for every word of every trade.
+
+        If two words have the same key, the first word keeps the key.
+        """
         if key_of not in self._indexes:
             is_english = key_of is _english_singular
             named = [(word, one.codes) for one in self.trades for word in (one.english if is_english else one.words)]

@@ -119,7 +119,7 @@ def register_counts() -> dict[str, Any]:
         "needs_confirmation": counts.needs_confirmation,
         "hours": counts.hours,
         "snapshot": search.snapshot,
-        "is_cut_short": bool(search.gap()),
+        "is_cut_short": bool(search.outdated_warning()),
     }
 
 

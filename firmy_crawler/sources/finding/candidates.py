@@ -60,7 +60,7 @@ class Candidates:
         self._forgotten = forgotten
         self._corrected_icos = corrected_icos(load_identities(store))
         icos: set[str | None] = set()
-        ico_by_name: dict[str, str | None] = {}  # of each name, the first IČO that the list gives it
+        ico_by_name: dict[str, str | None] = {}  # the first IČO that the list gives for each name
         self._shared_names: set[str] = set()
         for _, wanted in searches(store, run, waiting=False):
             icos.add(wanted.company_in)
@@ -68,7 +68,7 @@ class Candidates:
                 ico_by_name[name] = ico_by_name.get(name) or wanted.company_in
                 if wanted.company_in not in (None, ico_by_name[name]):
                     self._shared_names.add(name)
-        self._by_ico: defaultdict[str, dict[str, str]] = defaultdict(dict)  # each site with its operator's name
+        self._by_ico: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by IČO, the operator's name by site
         self._by_name: defaultdict[str, set[tuple[str, str | None]]] = defaultdict(set)
         for record_id, ico, printed in operators(store):
             if ico and ico in icos:
@@ -88,13 +88,13 @@ class Candidates:
 
         def stored(ids: set[str]) -> list[Proposal]:
             """Returns the proposals of the best few stored sites with these ids."""
-            # Of a company's several sites, the one named after it is its main one.
+            # A site whose domain matches a guess from the company's name is likely its main site, and goes first.
             best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:MAX_PER_SOURCE]
             return [("known", *address) for id_ in best if (address := last_address(self._store, id_))]
 
         named = (entry for name in _name_keys(wanted) for entry in self._by_name.get(name, ()))
         same_ico = self._by_ico.get(wanted.company_in or "", {})
-        # A site with the IČO under another name is either the company renamed, or a client's that credits it.
+        # A site with the same IČO but another name may be a client's site that credits the company, so it goes late.
         renamed = {id_ for id_, name in same_ico.items() if name and wanted.names and name not in _name_keys(wanted)}
         known = same_ico.keys() - renamed | {id_ for id_, ico in named if not (ico and wanted.company_in)}
         untried: list[Proposal] = [] if wanted.missed_on else [("guess", guess, False) for guess in guesses]
@@ -114,7 +114,7 @@ class Candidates:
         for source, address, is_local in proposals:
             url, site = web_url(address), site_id(address)
             is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
-            # A site whose IČO the user corrected is skipped, as the IČO that it prints would prove it again.
+            # If the user gave the site another IČO, the site is skipped, or the IČO on its pages would match again.
             is_disproved = wanted.company_in not in (None, self._corrected_icos.get(site or "", wanted.company_in))
             is_ruled_out = is_forgotten or is_disproved or site in found
             if url and site and not (is_ruled_out or is_social(url) or is_marketplace(url)):

@@ -58,11 +58,11 @@ def _weighted_guesses(name: str, town: list[str]) -> Iterator[Guess]:
         given, *_, surname = _label_words(fold(person))
         yield from [([given, surname], 1), ([surname], 0.4), ([surname, given], 0.25), ([surname, *town], 0.11)]
         yield [given[0] + surname], 0.11
-        if brand := [word for word in words if word not in _label_words(fold(person))]:  # Jan Hoblík - Truhlářství
+        if brand := [word for word in words if word not in _label_words(fold(person))]:  # such as a trade's name
             yield from [(brand, 0.8), ([*brand, surname], 0.8), ([*brand, *town], 0.2), ([*brand[:1], surname], 0.5)]
         return
     yield from _company_guesses(words, town, 1)
-    # A word in capitals among others is the brand, and so is often one side of a dash.
+    # The brand is often the words in capitals, or the text on one side of a dash, so those get guesses too.
     capitalised = [word for word in name[: len(legal_form(name)[0])].split() if word.isupper() and len(word) > 2]
     brand_in_capitals = fold(" ".join(capitalised))
     for part in [brand_in_capitals, *islice(_PARTS.split(bare), 3)]:
@@ -90,7 +90,7 @@ def _company_guesses(words: list[str], town: list[str], weight: float) -> Iterat
     if len(plain) > 2:
         initials = "".join(word[0] for word in plain)
         yield [initials], weight * 0.15
-        yield [initials[:-1], plain[-1]], weight * 0.3  # Okresní autodoprava Hoblík: oa-hoblik
+        yield [initials[:-1], plain[-1]], weight * 0.3  # as in oa-hoblik for Okresní autodoprava Hoblík
     if 0 < len(distinctive) < 3:
         yield [*distinctive, *town], weight * 0.2
         yield [*distinctive[:1], *town], weight * 0.1
@@ -99,10 +99,11 @@ def _company_guesses(words: list[str], town: list[str], weight: float) -> Iterat
 
 
 def _institution_guesses(rest: str, opening: str, prefixes: list[str], town: list[str]) -> Iterator[Guess]:
-    """Yields guesses for a name that starts with an institution's kind, such as `Základní škola`.
+    """Yields guesses such as `zs-komenskeho` for an institution such as `Základní škola Komenského`.
 
-    `opening` is that kind, and `prefixes` are its short forms, such as `zs`. `rest` is the name from the kind's last
-    word on. Each prefix is joined with the institution's own name or street from `rest`, and with its town.
+    `opening` is the kind of institution that the name starts with, and `prefixes` are the kind's abbreviations, such as
+    `zs`. `rest` is the name from the last word of `opening` on. Each prefix is joined with each part of `rest`, and
+    with the town.
     """
     parts = [
         [

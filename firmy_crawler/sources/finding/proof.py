@@ -59,7 +59,7 @@ def proof(
     if stated:
         found_by = f"IČO {stated}" if stated == wanted.company_in else None
     elif wanted.company_in and (company.status == "partial" or set(printed_icos) - {wanted.company_in}):
-        found_by = None  # the operator's IČO may be one that was passed over, or stand on a page that was not read
+        found_by = None  # the operator may have another IČO, which was not extracted or is on an unread page
     else:
         found_by = _proof_by_name(wanted, company)
     names = wanted.names or [company.company_name or ""]
@@ -137,8 +137,8 @@ def _in_town(wanted: Wanted, address: Address) -> bool:
 def _in_same_part(wanted: Wanted, address: Address) -> bool | None:
     """Returns whether the address is in the same part of town as the wanted company, or None if that is unknown.
 
-    It compares their postcodes, else their district numbers (`Praha 5`), else their quarters. With neither of the first
-    two to compare, a wanted company that has a street address gives False.
+    The postcodes decide if both have one, and else the district numbers (`Praha 5`) if both have one. Failing that, the
+    result is False if the wanted company has a street address or the two name different quarters.
     """
     if wanted.postcode and address.postcode:
         return digits(wanted.postcode) == digits(address.postcode)
@@ -197,7 +197,7 @@ def _is_own_site(
     ):
         return True
     brand = {*words(site), *words(home.title)}
-    # A value that stands only in the metadata has no mention, and is what the site says about itself.
+    # With no mention in the text, the name or IČO came from the metadata, where a site describes only itself.
     return not mentions or any(_mention_is_of_the_owner(mention, brand) for mention in mentions)
 
 
@@ -218,7 +218,7 @@ def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Ite
         after = document.text[match.end() : match.end() + SHORT_LINE].partition("\n")[0]
         heading = document.lines[line.heading]
         section = heading.text if line.heading >= 0 and heading.zone == line.zone else ""
-        # On a contact page a heading does not count as a label, since the details there are the site's own.
+        # A heading above the mention may introduce another party, except on a contact page.
         is_headed = label == above.text and (above.is_heading or above.is_bold) and document.kind != "contact"
         has_title = is_headed or label.endswith(":")
         yield Mention(before, _CLAUSE_END.split(after)[0], label, has_title, section)
@@ -230,19 +230,20 @@ def _cue_groups(text: str) -> set[str]:
 
 
 def _mention_is_of_the_owner(mention: Mention, brand: set[str]) -> bool:
-    """Returns whether the words around a mention present the company as the site's owner.
+    """Returns whether the words around a mention of the company present the company as the site's owner.
 
-    There are countless ways to credit someone else, so unknown words before it count against it. `brand` has the words
-    of the site's domain and title.
+    A site can credit someone else in countless ways, so unknown words before the mention give False. `brand` has the
+    words of the site's domain and title, which count as known.
     """
     introduction = f"{mention.label} {mention.before}"
     if "other" in _cue_groups(introduction):
         return False
-    # Only linking words may follow the cue: "vlastník webu" introduces the operator, and "vlastník budovy" does not.
+    # A cue counts only if no other noun follows it: "vlastník webu" (site owner) does, "vlastník budovy" does not.
     meaningful = [word for word in words(introduction) if not _is_neutral(word, brand)]
     while meaningful and meaningful[-1] in _LINKING and not _cue_groups(meaningful[-1]) & {"operator", "own"}:
         meaningful.pop()
-    is_definition = "je" in words(introduction)[-2:]  # "Správcem údajů podle nařízení … je společnost"
+    # In a sentence such as "The data controller under … is (je) Alfa", the cue may stand far from the name.
+    is_definition = "je" in words(introduction)[-2:]
     last_cues = _cue_groups(introduction if is_definition else "".join(meaningful[-1:]))
     if "operator" in last_cues:
         return True
@@ -273,8 +274,8 @@ def _is_neutral(text: str, brand: Container[str] = ()) -> bool:
 def _is_directory(site: str, home: Document, name: re.Pattern[str]) -> bool:
     """Returns whether the home page shows the site to be a business directory.
 
-    It does if it calls itself one or offers what only directories do, if it links to the site's pages about several
-    companies, or if it is headed by the company's name but names someone else as its operator or copyright holder.
+    Any of these shows it: the page calls the site a directory, offers a directory's services, links to pages about
+    several companies, or is headed by the company's name but names another operator or copyright holder.
     """
     lines = [line for line in home.lines if not name.search(" ".join(words(line.text)))]
     copyrights = [line.text for line in lines if "©" in line.text]
@@ -289,7 +290,7 @@ def _is_directory(site: str, home: Document, name: re.Pattern[str]) -> bool:
         return True
     if not name.search(" ".join(words(" . ".join(headline(home))))):
         return False
-    # The page is headed by the company's name. A directory adds its own name to the title, and signs the page.
+    # A directory's page about the company has the directory's name in both its title and its copyright line.
     others = [compact(part) for part in _TITLE_PARTS.split(home.title) if not name.search(" ".join(words(part)))]
     signatures = [line for line in copyrights if "other" not in _cue_groups(line)]
     signatures += [line.text for line in lines if _cue_groups(line.text) & {"operator", "other"} == {"operator"}]

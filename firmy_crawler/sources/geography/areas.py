@@ -169,12 +169,16 @@ def _towns_and_quarters(key: str, text: str) -> list[Area]:
 
 
 def _qualified_towns(key: str) -> Iterator[Area]:
-    """Yields the areas for a town's name that its district, postcode or quarter follows, as in `lhota okres zlin`."""
+    """Yields the areas that a key may mean if it is a town's name followed by a district, a postcode or a quarter.
+
+    Examples of such keys are `lhota okres zlin`, `adamov 679 04` and `brno zidenice`.
+    """
     parts = re.sub(r"(?<=[a-z])(?=\d)", " ", key).split()
     for count in range(len(parts) - 1, 0, -1):
         towns, rest = municipalities_named(" ".join(parts[:count])), " ".join(parts[count:])
         district = _DISTRICTS.get(_DISTRICT_WORD.sub("", rest))
-        is_qualifier = len(towns) > 1 or not municipalities_named(rest)  # "Boskovice, Blansko" are two towns
+        # "Boskovice, Blansko" means two towns, since the only Boskovice needs no district to identify it.
+        is_qualifier = len(towns) > 1 or not municipalities_named(rest)
         for town in towns:
             if quarter := quarters_of(town).get(rest) or quarters_of(town).get(re.sub(r"^\d+ (?=[a-z])", "", rest)):
                 yield quarter
@@ -183,7 +187,7 @@ def _qualified_towns(key: str) -> Iterator[Area]:
 
 
 def _names_no_town(key: str) -> bool:
-    """Returns whether no municipality larger than a village has a name with this key."""
+    """Returns whether the name with this key belongs only to villages, or to no municipality at all."""
     return all(town.population < TOWN for town in municipalities_named(key))
 
 
@@ -240,7 +244,7 @@ def _quarters_named(town: Municipality, text: str) -> list[Area]:
 
 @cache
 def _part_names(town: Municipality) -> dict[Locality, str]:
-    """Returns each locality of the town with its name less the town's: `Smíchov` for `Praha 5-Smíchov`."""
+    """Maps each locality of the town to its name without the town's name: `Smíchov` for `Praha 5-Smíchov`."""
     prefix = re.compile(rf"^{re.escape(town.name)}(?: \d+| [IVX]+\b)?(?: ?[-(,] ?|$)")
     return {
         locality: prefix.sub("", locality.name).removesuffix(f"-{town.name}").partition(" (")[0].strip(" )")
@@ -250,10 +254,10 @@ def _part_names(town: Municipality) -> dict[Locality, str]:
 
 @cache
 def _part_centres(town: Municipality) -> dict[str, Point]:
-    """Returns the centre of each named quarter of the town, by the quarter's name.
+    """Returns the coordinates of each named quarter of the town, by the quarter's name.
 
-    The centre is that of the locality with the shortest name, because a locality whose name starts with the town's may
-    have only its postcode's coordinates.
+    A quarter may have several localities. The one with the shortest name is used, because its coordinates are the most
+    exact.
     """
     longest_first = sorted(localities_of(town), key=lambda locality: -len(locality.name))
     return {_part_names(town)[locality]: locality.point for locality in longest_first}

@@ -60,7 +60,7 @@ def locate(town: str | None, postcode: str | None = None, address: str | None = 
     The whole `address` tells a village from the town whose post office serves it: `Tečovice 45, 763 02 Zlín`.
     """
     if not (town or postcode):
-        return Location()  # without loading the tables
+        return Location()  # returning early saves loading the tables
     code = digits(postcode or "")
     code = code if len(code) == 5 else ""
     found, is_named = municipalities_of(town or "", code, _villages_in(address, code))
@@ -81,9 +81,10 @@ def fill_geography(company: Company) -> None:
 
 @lru_cache(maxsize=CACHED_LOOKUPS)
 def municipalities_of(town: str, postcode: str = "", villages: tuple[str, ...] = ()) -> tuple[list[Municipality], bool]:
-    """Returns the municipalities that an address may lie in, and whether the address names them.
+    """Returns the municipalities that an address may lie in, and whether they were identified by name.
 
-    If it does not, they are only the ones that share its postcode, which may still show the district and the region.
+    With False, the list is only the municipalities that share the postcode. They may still show the district and the
+    region.
     """
     keys, district = split_town(town)
     if not postcode:
@@ -96,7 +97,7 @@ def municipalities_of(town: str, postcode: str = "", villages: tuple[str, ...] =
     if keys and not named:
         known = _locality_keys(postcode)
         contradicts_postcode = municipalities_named(keys[0]) and keys[0] not in known
-        if contradicts_postcode or known.isdisjoint(keys):  # an unknown town may be abroad
+        if contradicts_postcode or known.isdisjoint(keys):  # a town that is not at the postcode may be abroad
             return [], False
     served = list(served_by(postcode))
     return served, len(served) == 1 and served[0].is_city
@@ -169,9 +170,10 @@ def _by_name_alone(keys: tuple[str, ...], district: str | None) -> list[Municipa
 
 
 def _named_at_postcode(keys: tuple[str, ...], postcode: str, villages: tuple[str, ...]) -> list[Municipality]:
-    """Returns the municipalities of the postcode that an address names, itself or by one of its localities.
+    """Returns the municipalities that use the postcode and whose name, or a locality's name, is in the address.
 
-    Where the address names both a village and its post town, the village wins, unless its name may be a street's.
+    If the address names both a village and its post town, only the village is returned, unless the village's name may
+    be that of a street in the town.
     """
     names = (*keys, *villages)
     found = {town for key in names for town in municipalities_named(key) if town in served_by(postcode)}
@@ -190,7 +192,7 @@ def _named_at_postcode(keys: tuple[str, ...], postcode: str, villages: tuple[str
 
 
 def _named_near_postcode(keys: tuple[str, ...], postcode: str) -> list[Municipality]:
-    """Returns the municipalities near the postcode that the address's first name may mean, even as an abbreviation."""
+    """Returns the municipalities near the postcode whose name is `keys[0]`, or is abbreviated by `keys[0]`."""
     if not keys or keys[0] in _locality_keys(postcode):  # a hamlet whose municipality the table does not give
         return []
     key, neighbours = keys[0], {locality.municipality for locality in _localities_near(postcode)}
@@ -221,9 +223,10 @@ def _may_be_only_the_post_town(named: Municipality, postcode: str, keys: Collect
 
 @lru_cache(maxsize=CACHED_LOOKUPS)
 def _villages_near(key: str, postcode: str) -> list[Municipality]:
-    """Returns the villages with this key that lie near enough to use the postcode, unless it is a city's or unknown.
+    """Returns the villages with this key that lie near enough to use the postcode.
 
-    A village may have changed its postcode since the table was made.
+    A village may have changed its postcode since the table was made. A city's postcode or an unknown postcode gives an
+    empty list.
     """
     villages = [town for town in municipalities_named(key) if town.population < TOWN]
     if not villages or not localities_at(postcode) or any(town.is_city for town in served_by(postcode)):
@@ -269,7 +272,10 @@ def _by_postcode_and_point(postcode: str, point: Point | None) -> Municipality |
 
 @lru_cache(maxsize=CACHED_LOOKUPS)
 def _points_named(town: str) -> list[tuple[Point, Municipality | None]]:
-    """Returns the centre and the municipality of each municipality and locality with the town's first name."""
+    """Returns (coordinates, municipality) for each municipality and locality named as `town` is.
+
+    Only the first name in `town` counts, such as `Praha` in `Praha 5 - Smíchov`.
+    """
     key = next(iter(split_town(town)[0]), "")
     centres = [(locality.point, locality.municipality) for locality in localities_named(key)]
     return [(namesake.point, namesake) for namesake in municipalities_named(key) if namesake.point] + centres

@@ -102,7 +102,7 @@ def localities_named(key: str) -> list[Locality]:
 @cache
 def localities_by_postcode_start(start: str) -> list[Locality]:
     """Returns the localities whose postcodes start with these digits. An empty `start` gives all localities."""
-    lines = _lines("localities")  # sorted by postcode
+    lines = _lines("localities")  # the file is sorted by postcode, so a binary search works
     first, end = (bisect(lines, start, key=lambda line: line[: len(start)]) for bisect in (bisect_left, bisect_right))
     return list(map(_parse_locality, lines[first:end]))
 
@@ -170,7 +170,7 @@ def _town_and_quarter_keys(piece: str) -> list[str]:
     for count in range(len(parts), 0, -1):
         if municipalities_named(name := " ".join(parts[:count])):
             return [name, *parts[count:]]
-    # After only a space, a quarter must be a known one or a large city's: "Praha Smíchov", but not "Hradec Kr".
+    # A space splits only before a known quarter or after a large city's name: "Praha Smíchov", but not "Hradec Kr".
     first = parts[0].split()
     for count in range(len(first) - 1, 0, -1):
         name, rest = " ".join(first[:count]), " ".join(first[count:])

@@ -104,7 +104,10 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
 
 
 def combined_address(street: str | None, postcode: str | None, town: str | None) -> Address:
-    """Returns the address that these three fields give. `street` may hold the whole address, and then goes first."""
+    """Returns one address made of a street, a postcode and a town.
+
+    If `street` holds a whole address, the postcode and the town in that address are used first.
+    """
     whole = parse_address(street) if street else None
     if whole and (whole.city or whole.postcode):
         return address_from(whole.street, whole.postcode or postcode, whole.city or town, whole.quarter)
@@ -154,9 +157,9 @@ def ico_in(cell: str, *, checked: bool = False) -> str | None:
 
     With `checked`, the check digit must be right, and the cell must hold nothing but the number and perhaps its prefix.
     """
-    text = _plain_number(cell.strip().removeprefix("=").strip('"'))  # ="00123455" keeps the zeros in a CSV
+    text = _plain_number(cell.strip().removeprefix("=").strip('"'))  # a CSV may write ="00123455" to keep zeros
     if _EXPONENT.fullmatch(text):
-        return None  # Excel has rounded it
+        return None  # Excel has rounded the number, so digits are lost
     number, length = normalise_ico(text), len(digits(text))
     is_valid = bool(number and has_check_digit(number))
     if _ICO.fullmatch(text):
@@ -165,7 +168,7 @@ def ico_in(cell: str, *, checked: bool = False) -> str | None:
         return number if is_ico else None
     if checked:
         return None
-    if whole := set(_ICO_AMONG_WORDS.findall(text)):  # beside a note, or its own DIČ
+    if whole := set(_ICO_AMONG_WORDS.findall(text)):  # the IČO stands beside a note or a VAT number
         return normalise_ico(whole.pop()) if len(whole) == 1 else None
     # Other punctuation may group an IČO's digits, but also those of a date or a note.
     return number if is_valid and length >= USUAL_ICO_DIGITS else None

@@ -108,7 +108,7 @@ def _separator(sample: list[str]) -> str:
         each: max((len(label_roles(row)) for row in rows[:MAX_TITLE_ROWS] if len(row) > 1), default=0)
         for each, rows in tables.items()
     }
-    # Known headers decide even if most rows lack their last separators. A comma needs two, as it is also punctuation.
+    # Known headers decide even if most rows have fewer cells. A comma must reveal two, as it is also punctuation.
     deciding = {each: count if count > 1 or each != "," else 0 for each, count in known_headers.items()}
     best = max(SEPARATORS, key=lambda each: (deciding[each], split_counts[each]))
     if deciding[best]:

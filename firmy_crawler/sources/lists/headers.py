@@ -46,7 +46,10 @@ def has_header_word(header: str, kind: str) -> bool:
 
 
 def has_only_header_words(header: str, kind: str) -> bool:
-    """Returns whether `has_header_word` holds for each word: with "website", for `Web` but not for `Starý web`."""
+    """Returns whether every word of the header is a word for this `kind` of column, such as "website" or "link".
+
+    With "website", `Web` gives True, and `Starý web` (old website) gives False.
+    """
     return has_header_word(header, kind) and all(has_header_word(word, kind) for word in words(header))
 
 
@@ -66,7 +69,7 @@ def is_title(text: str) -> bool:
 
 
 def label_roles(cells: Sequence[str]) -> set[Role]:
-    """Returns the roles that the cells of a row would name if the row were the header."""
+    """Returns the roles that a row's cells name when they are read as columns' headers."""
     labels = tuple(cell for cell in cells if 0 < len(cell) <= MAX_HEADER_LENGTH)
     is_website = any(has_only_header_words(label, kind) for label in labels for kind in ("website", "link"))
     roles = set(header_roles(labels))
@@ -113,7 +116,10 @@ def may_be_another_number(header: str) -> bool:
 
 
 def _has_word_of(stems: str, text: str) -> bool:
-    """Returns whether a word of the text starts with an entry of the word list named `stems`."""
+    """Returns whether a word of the text starts with one of the stems in a list of `data/headers.toml`.
+
+    `stems` is the name of that list.
+    """
     return any(word.startswith(tuple(WORDS[stems])) for word in _plain_header(text).split())
 
 
@@ -128,10 +134,10 @@ def _match_header(header: str) -> tuple[int, Role, str] | None:
         if match := next(((rank, role, phrase) for rank, phrase in enumerate(phrases) if f" {phrase} " in text), None):
             companions = entries(_VOCABULARY["companions"].get(role, ""))
             rest = set(_without_phrases(text, phrases).split()).difference(companions)
-            is_number = role == "name" and not rest.isdisjoint(WORDS["numbers"])  # "Číslo zákazníka" is no name
+            is_number = role == "name" and not rest.isdisjoint(WORDS["numbers"])  # "Customer number" is no name
             if rest.issubset(WORDS["fillers"]) and not is_number:
                 found.append(match)
-    # In "Název obce", "Adresa firmy" and "Adresa: PSČ", the word for a name or an address is only a filler.
+    # If several roles match, as in "Název obce" (name of town), "name" and "address" give way to the other role.
     return min(found, key=lambda match: (match[1] == "name", match[1] == "address"), default=None)
 
 

@@ -104,10 +104,10 @@ def parse_stated(text: str) -> dict[str, Role | None]:
 
 
 def table_from(path: Path, rows: list[Row], stated: Stated, users_columns: UsersColumns | None) -> Table:
-    """Returns the table that starts with these rows. `path` is only for messages.
+    """Finds the header and the columns' roles in a sheet's first rows, and returns them as a Table.
 
-    `stated` has the roles that the user gave to columns. `users_columns` picks the user's own columns from the header
-    of an export, and without it all the columns are the user's.
+    `stated` has the roles that the user gave to columns. If the sheet may be one of our exports, `users_columns` picks
+    the user's own columns from its header. Without it, all the columns are the user's. `path` is only for messages.
     """
     width = max(len(cells) for _, cells in rows)
     header_cells, start, doubtful = find_header(rows, width, list(stated))
@@ -205,9 +205,10 @@ def _site_ids(body: list[Cells], index: int) -> list[str | None]:
 def _column_roles(
     own: dict[int, str], body: list[Cells], sources: list[int], given: Mapping[int, Role | None]
 ) -> Roles:
-    """Returns the columns' headers by role. The user's choices decide first, then the headers, and last the values.
+    """Decides each column's role, and returns the columns' headers grouped by role.
 
-    `own` has the headers of the user's columns, and `given` the roles that the user chose, both by position.
+    The user's choices decide first, then the headers, and last the values. `own` has the headers of the user's columns,
+    and `given` the roles that the user chose, both by position.
     """
     roles: Roles = {}
     for place, role in given.items():
@@ -222,12 +223,12 @@ def _column_roles(
             roles["email" if _role_by_values(columns[own[place]]) == "email" else "website"] = [own[place]]
     taken = {name for headers in roles.values() for name in headers}
     by_values = {name: _role_by_values(cells) for name, cells in columns.items() if name not in taken}
-    for role in get_args(Role):  # the name comes before the roles whose headers may refer to it
+    for role in get_args(Role):  # the name is decided early, as the tests of later roles need it
         found = [
             name for name in by_values if by_values[name] == role and _is_about_the_company(name, role, columns, roles)
         ]
         if found and not roles.get(role):
-            # Of two such columns the first is the company's. The second may be its parent's.
+            # If two columns fit the role, only the first is taken, since the second may be a parent company's.
             roles[role] = found if role in ("phone", "email") else found[:1]
     return {role: headers for role, headers in roles.items() if headers}
 
@@ -250,7 +251,7 @@ def _is_about_the_company(header: str, role: Role, columns: Mapping[str, Cells],
         return False
     naming = [name for name in (*roles.get("name", ()), *roles.get("website", ())) if name in columns]
     if mentioned := mentioned_role(header):
-        # `IČO člena` is the company's own if its name stands under `Člen`.
+        # `IČO člena` (member's IČO) is about the company if the column of names is headed `Člen` (member).
         stems = tuple(word[:_STEM_LENGTH] for name in roles.get("name", ()) for word in words(name))
         return mentioned[0] == role and all(word.startswith(stems) for word in mentioned[1])
     if role not in ("name", "company_in", "phone", "email") or not naming:
@@ -270,9 +271,10 @@ def _has_other_numbers(header: str, cells: Cells) -> bool:
 
 
 def _identifying_columns(header: list[str], sources: list[int]) -> dict[int, str]:
-    """Returns by position the headers of an export's columns for the website, name, brand, IČO and address.
+    """Returns the headers, by position, of the columns in one of our exports that identify a company.
 
-    They are kept as if they were the user's, so that a row with no website is not blank in the new output.
+    Those are the website, name, brand, IČO and address. They are copied to the new output, so that a row with no
+    website is not blank there.
     """
     roles = header_roles(tuple(header))
     kept = {*roles.get("name", [])[:2], *roles.get("company_in", []), *roles.get("address", [])[:1]}
@@ -282,9 +284,10 @@ def _identifying_columns(header: list[str], sources: list[int]) -> dict[int, str
 
 
 def _home_page_rank(body: list[Cells], index: int) -> tuple[int, bool]:
-    """Returns a sort key for how likely the column `index` of an export is to hold the home pages.
+    """Returns a sort key that is highest for the column of one of our exports that holds the home pages.
 
-    The column with URLs of the most different sites ranks highest. Among columns with none, an empty one does.
+    The key is the number of different sites in the URLs of the column `index`, and then whether that column is empty,
+    as the column of home pages is when no company has a website.
     """
     urls = [cells for cells in body if cells[index].startswith("http")]
     return count_own_sites(urls, index), not any(cells[index].strip() for cells in body)

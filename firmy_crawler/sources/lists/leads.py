@@ -127,11 +127,11 @@ def _read_tables(
     """
     refuse_other_kinds(path)
     tables, names = [], []
-    warnings: list[Message] = []  # they also explain a table that seems to be empty
+    warnings: list[Message] = []  # of formulas with no value, which may be why a table seems empty
     for name, rows in sheets(path, warn=warnings.append) if is_workbook(path) else [("", delimited_rows(path))]:
         rest = _clean_rows(rows)
         sample = list(islice(rest, SAMPLE_ROWS))
-        if len(sample) == 1 and all(map(is_website, sample[0][1][:SAMPLE_ROWS])):  # side by side on a single line
+        if len(sample) == 1 and all(map(is_website, sample[0][1][:SAMPLE_ROWS])):  # the file is one line of websites
             rest = enumerate([cell] for cell in sample[0][1])
             sample = list(islice(rest, SAMPLE_ROWS))
         names += [name] * bool(sample)
@@ -213,11 +213,11 @@ def _leads(tables: list[Table]) -> Iterator[Lead]:
         width = len(table.header)
         common = blank | ({sheet_column: table.sheet} if len(tables) > 1 else {})
         headers_show_roles = table.roles == roles_by_header(tuple(common)) and not any(map(is_unnamed, common))
-        # The cells of a bare list are each judged alone, unless they are names, which need not look like names.
+        # A single column with no header may mix websites and IČOs, so it gets no fixed role unless it holds names.
         is_mixed = list(table.own.values()) == [BARE_LIST] and "name" not in table.roles
         if not headers_show_roles and not is_mixed:
             common[ROLES_NOTE] = orjson.dumps(table.roles).decode()
-        # The record quotes a cell that gives no website, but must not quote a note from a column of e-mails.
+        # The reason for a missing website quotes its cell, so notes in a column of e-mails are not tried as websites.
         emails = {index for index in table.sources if table.own.get(index) not in table.roles.get("website", [None])}
         for cells in chain(table.body, (cells for _, cells in table.rest)):
             if len(cells) != width:

@@ -29,6 +29,7 @@ class _PartOfFile(io.BytesIO):
     """Holds a file's bytes from `start` on, and is read at the positions that they have in the whole file."""
 
     def __init__(self, start: int) -> None:
+        """Creates an empty buffer whose first byte is at the position `start` of the whole file."""
         super().__init__()
         self.start = start
 
@@ -50,7 +51,7 @@ def download(path: Path, *, renew: bool) -> Steps:
         raise FirmyError(Message("download.not_our_places", path=path))
     try:
         with (yield from wait_for_lock(path)):
-            if renew or not path.is_file():  # another process may just have fetched it
+            if renew or not path.is_file():  # another process may just have downloaded the file
                 yield from _download(path)
     except (DownloadError, pa.ArrowException) as error:
         kept = Message("download.earlier_stays") if path.is_file() else ""
@@ -70,7 +71,7 @@ def _download(path: Path) -> Steps:
     folder.mkdir(exist_ok=True)
     parts = []
     for number, (remote, metadata, index) in enumerate(groups, 1):
-        # The name stands for this version of the file, so a part of an earlier release is never used.
+        # A part's file name is a hash of the remote file's version, so no part of an earlier release is reused.
         parts.append(part := folder / short_hash((remote, index)))
         if not part.is_file():
             progress = Message("download.places_part", number=number, total=len(groups))

@@ -59,7 +59,7 @@ def candidate_websites(wanted: Iterable[Wanted], source: str | Path | None = Non
     """
     path = places_file(source)
     index = _index_companies(set(wanted) if path.is_file() else set())
-    # The sites found for each company and for each company's address, each with its best rank and its URL.
+    # Maps a company, or a company's address, to the sites found for it. Each site has its best match's rank and URL.
     found: dict[Wanted | str | None, dict[str | None, tuple[Rank, str]]] = defaultdict(dict)
     shares_a_key = PlaceFilter(
         ("name", "street", "phones"), lambda *values: not index.keys().isdisjoint(_keys(*values)), needs_website=True
@@ -85,10 +85,10 @@ def candidate_websites(wanted: Iterable[Wanted], source: str | Path | None = Non
 
 
 def _index_companies(companies: Collection[Wanted]) -> Index:
-    """Returns the companies under the keys that a matching place must have one of.
+    """Builds the index that maps a key to the companies that a place with that key may be.
 
-    The keys are a company's phones, its house, each whole name, and each name's rarest word. A place seldom goes by its
-    legal name, so in the company's own town any distinctive word of a name is a key too.
+    A company's keys are its phones, its street and house number, each whole name, and each name's rarest word. A place
+    seldom goes by its legal name, so in the company's own town any distinctive word of a name is a key too.
     """
     index: Index = defaultdict(lambda: defaultdict(list))
     counts = Counter(word for company in companies for name in company.names for word in _legal_name_words(name))
@@ -107,7 +107,10 @@ def _index_companies(companies: Collection[Wanted]) -> Index:
 
 
 def _matches(place: Place, index: Index) -> Iterator[tuple[Wanted, Rank]]:
-    """Yields each indexed company that the place resembles, once for each thing that they have in common."""
+    """Yields (company, rank) for each indexed company that has the place's phone, address or a similar name.
+
+    A company is yielded once for each such match. A lower rank is a stronger match.
+    """
     home = municipality_of_place(place.street, place.locality, place.postcode, place.point)
     indexed = [index[key] for key in _keys(place.name, place.street, place.phones) if key in index]
     neighbours = {company for by_town in indexed for company in by_town.get(home, ()) if home}

@@ -17,10 +17,11 @@ _DOMAIN = re.compile(r"[\w-]+\.(?:cz|com|eu|net|org|info)\b", re.IGNORECASE)
 
 
 def has_another_owner(site: Company, place: Listing) -> bool:
-    """Returns whether the site describes a company, and nothing in that description matches the place.
+    """Returns whether the website that a place lists now seems to belong to a different company.
 
-    `site` holds only what the site itself states. A shared town is no match, and neither is the domain, which is the
-    one thing that a new owner keeps. A listing that is not from Overture's places always gives False.
+    That is so if the site describes a company whose name, address and contacts all differ from the place's. `site` is
+    the record extracted from the website alone. A shared town is no match, and neither is the domain, which a new owner
+    keeps. A listing that is not from Overture's places always gives False.
     """
     if not place.id.startswith(PLACE_PREFIX):
         return False
@@ -36,7 +37,7 @@ def has_another_owner(site: Company, place: Listing) -> bool:
     if _shares_a_name(site, place, is_other_trade=is_other_trade):
         return False
     if site.industry in industries:
-        # A firm of the same trade may trade under another name. It is a competitor if it is somewhere else.
+        # A site in the place's industry may be the place under another name, so only other contacts show a new owner.
         towns = set(map(_town_key, addresses)) - {None}
         is_elsewhere = bool(towns and _town_key(place.address) not in {*towns, None})
         return is_elsewhere or bool(addresses and place.address and phones and place.phones)
@@ -73,7 +74,10 @@ def _distinctive_words(place: Listing) -> set[str]:
 
 
 def _town_key(address: str | None) -> str | None:
-    """Returns the name of an address's municipality, or its postcode in Praha, where a shared town means little."""
+    """Returns a key for comparing the towns of two addresses: the municipality's name, or None if it is unknown.
+
+    In Praha the key is the postcode, because two firms in so large a city have little in common.
+    """
     parts = parse_address(address) if address else None
     town = locate(parts.city, parts.postcode, address).municipality if parts else None
     return parts.postcode if parts and town == "Praha" else town

@@ -114,7 +114,10 @@ def flattened(batch: Any) -> Any:
 
 
 def _nearness_test(area: Area) -> Callable[[Any], Any]:
-    """Returns a function that marks the rows of a flat batch that are near the area. It is quick, and misses none."""
+    """Returns a function that takes a flat batch and returns a boolean column: whether each row may be in the area.
+
+    The function is a quick first filter. It passes every row in the area, and some rows outside it.
+    """
     towns = [area.town] if area.town else [town for town in all_municipalities() if town.district in area.districts]
     localities = [locality for town in towns for locality in localities_of(town)]
     points = [area.centre] if area.centre and area.radius_km else [locality.point for locality in localities]
@@ -140,8 +143,11 @@ def _nearness_test(area: Area) -> Callable[[Any], Any]:
 
 
 def _categories(batch: Any) -> Any:
-    """Returns each place's hierarchy of categories or, where it has none, a list of its single category."""
-    if batch.schema.names in (FLAT.names, ["categories"]):  # the flat form
+    """Returns a column with a list of categories for each place in the batch, from the widest to the narrowest.
+
+    A place with no hierarchy of categories gets a list of its single category.
+    """
+    if batch.schema.names in (FLAT.names, ["categories"]):  # the flat form has the lists ready
         return batch["categories"]
     rows = batch.to_struct_array()
     hierarchy = _field(rows, "taxonomy.hierarchy").cast(_TEXTS)

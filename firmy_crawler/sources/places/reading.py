@@ -55,7 +55,7 @@ def read_places(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
 
 
 def categories_in(path: Path) -> set[str]:
-    """Returns every category that the file's places have, or none if there is no file."""
+    """Returns every category that the file's places have, or an empty set if there is no file."""
     if not path.is_file():
         return set()
     if not is_parquet(path):
@@ -103,7 +103,7 @@ def _place(feature: dict[str, Any]) -> Place | None:
     is_gone = properties.get("operating_status") == CLOSED or (confidence is not None and confidence <= MIN_CONFIDENCE)
     if is_gone or (country and country.upper() != COUNTRY):
         return None
-    older = properties.get("categories") or {}  # of the releases before `taxonomy`
+    older = properties.get("categories") or {}  # older releases have this in place of `taxonomy`
     category = taxonomy.get("primary") or properties.get("basic_category") or older.get("primary")
     return Place(
         str(feature.get("id") or properties["id"]),

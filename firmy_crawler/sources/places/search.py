@@ -1,6 +1,7 @@
 """Searches the file of places by trade and area, and merges the entries that several providers gave for one place.
 
-An entry is a place in the form of a `Listing`. Its house is its street with the house number.
+An entry is a place in the form of a `Listing`. Its house is its street with the house number. A trade is a line of
+business, which has a list of Overture's categories, the main category first.
 """
 
 from collections import defaultdict
@@ -45,8 +46,8 @@ class Search:
     trades: dict[str, Codes]  # the categories of each trade as it was typed; empty for every trade
     areas: list[Area]
 
-    def missing_trades(self) -> str | None:
-        """Returns a warning that names each wanted trade whose first category is missing from the file, or None.
+    def missing_trades_warning(self) -> str | None:
+        """Returns a warning that names each wanted trade whose main category is missing from the file, or None.
 
         Raises instead if all categories of all wanted trades are missing, since the search could then find nothing.
         """
@@ -67,14 +68,17 @@ class Search:
         wanted = PlaceFilter(_LOCATION_FIELDS, self._is_in_areas, categories, areas=tuple(self.areas))
         places = [place for place in read_places(self.path, wanted) if place.name or place.websites]
         places.sort(key=lambda place: (place.confidence or 0, place.id))
-        # The most confident place goes first, and `pop` frees each once it has become a listing.
+        # Places are popped from the highest confidence down, so the best of duplicates is kept and memory is freed.
         found = _merge_duplicates(listing_of(places.pop()) for _ in range(len(places)))
         return sorted(found, key=lambda listing: (fold(listing.name or ""), listing.id))
 
     def _is_in_areas(
         self, street: str | None, town: str | None, postcode: str | None, country: str | None, *degrees: float | None
     ) -> bool:
-        """Returns whether a place with this address and these coordinates is Czech, and in one of the areas."""
+        """Returns whether a place with this address and these coordinates is Czech, and in one of the areas.
+
+        `degrees` are the latitude and the longitude.
+        """
         point = point_of(*degrees)
         is_inside = any(area.holds(street, town, postcode, point) for area in self.areas)
         return is_inside and (bool(country) or is_czech(town, postcode, point))
@@ -105,7 +109,7 @@ def count_places(what: str, where: str, source: str | Path | None = None) -> tup
     if not search.path.is_file():
         return None
     if not (found := search.listings()):
-        search.missing_trades()
+        search.missing_trades_warning()
     return len(found), sum(bool(listing.website) for listing in found)
 
 
@@ -131,10 +135,10 @@ def _merge_duplicates(listings: Iterable[Listing]) -> list[Listing]:
 
 
 def _location_keys(listing: Listing) -> Iterator[object]:
-    """Yields the keys under which to look for the entry's duplicates: its address, and then cells of a map grid.
+    """Yields the keys under which entries near this entry are indexed, so that its duplicates can be looked up.
 
-    The cells are its own and the three nearest. Its id stands in for a missing address, and None for the cells of an
-    entry with no coordinates.
+    The first key is the entry's address, or its id if it has none. Then come the entry's cell in a grid over the map
+    and the three nearest cells, or a single None if the entry has no coordinates.
     """
     yield _address_key(listing) or listing.id
     if listing.latitude is None or listing.longitude is None:

@@ -13,7 +13,7 @@ from ..trade_words import Trade, TradeWords, trades_in
 def place_trades() -> TradeWords:
     """Returns the trades that `-a what=` takes in a search of places."""
     trades = trades_in(__package__)
-    # A category's own name is a word too. That of a trade's first category means the whole trade.
+    # Users may also type a category's name. A trade's main category then stands for all the trade's categories.
     names = [(category, trade.codes) for category, trade in _by_first_category().items()]
     names += [(category, (category,)) for trade in trades for category in trade.codes]
     return TradeWords(trades, vocabulary("trades", __package__)["fillers"], "firmy places trades", names)
@@ -30,7 +30,7 @@ def is_trade_word(word: str) -> bool:
 
 
 def czech_name(category: str) -> str | None:
-    """Returns the Czech word for one of Overture's categories, if it is the first category of some trade."""
+    """Returns the Czech name of the trade whose main category is `category`, or None if there is no such trade."""
     trade = _by_first_category().get(category)
     return trade.czech[0] if trade else None
 
@@ -44,9 +44,9 @@ def industries_of(categories: list[str]) -> set[str]:
 
 @cache
 def _by_first_category() -> dict[str, Trade]:
-    """Returns a mapping from each main category to its trade. Of several, the one with the fewest categories wins.
+    """Returns a mapping from each trade's main category to that trade.
 
-    Only the main category is sure to mean the same as the trade's first word.
+    If several trades have the same main category, the trade with the fewest categories is chosen.
     """
     return {trade.codes[0]: trade for trade in sorted(trades_in(__package__), key=lambda one: -len(one.codes))}
 

@@ -53,7 +53,7 @@ class RegisterFile:
             raise FirmyError(Message("download.not_our_register", path=self.path))
         try:
             with (yield from wait_for_lock(self.path)):
-                if renew or not self.is_ready():  # another process may just have prepared it
+                if renew or not self.is_ready():  # another process may just have imported the register
                     yield from self._import()
         except DownloadError as error:
             kept = Message("download.earlier_stays") if self.is_ready() else ""
@@ -73,7 +73,7 @@ class RegisterFile:
         """Downloads the CSV file, or the rest of it, and imports it, unless this version is imported already."""
         yield Message("download.asking_office")
         remote = RemoteFile.at(os.environ.get("FIRMY_REGISTER_URL") or URL)
-        # The name stands for this version of the file, so the start of another version is never continued.
+        # The file name has a hash of the remote version, so a partial download of another version is never continued.
         part = self.path.with_name(f"{self.path.name}.{short_hash(remote)}.csv")
         for earlier in set(self.path.parent.glob(f"{self.path.name}.*.csv")) - {part}:
             earlier.unlink()

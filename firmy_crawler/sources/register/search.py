@@ -99,7 +99,7 @@ class Search:
             number for number, seat in self._seats.items() if any(_lies_in(seat, area) for area in criteria.areas)
         ]
 
-    def gap(self) -> str | None:
+    def outdated_warning(self) -> str | None:
         """Returns a warning if the wanted period of founding ends after the date of the register's data, else None."""
         until = self._criteria.founded_until
         is_cut = self.snapshot and until and until.isoformat() > self.snapshot
@@ -107,7 +107,7 @@ class Search:
 
     def counts(self) -> Counts:
         """Counts the firms that match, and those that are left out only for an uncertain size or trade."""
-        tally: Counter[tuple[Fit, bool]] = Counter()  # by the code's fit and by whether the size is certain
+        tally: Counter[tuple[Fit, bool]] = Counter()  # keyed by `_code_fit` and by whether the size is certain
         where, values = self._sql_conditions(list(self._fits), unstated_size=True)
         query = f"SELECT nace, count(*), sum(staff = '') FROM firms WHERE {where} GROUP BY is_person, nace"
         for code, count, unstated in self._query(query, values):
@@ -129,20 +129,20 @@ class Search:
     def _sql_conditions(self, codes: list[str], *, unstated_size: bool) -> tuple[str, list[str]]:
         """Returns the WHERE clause and its parameters for the firms that meet the criteria and have one of the `codes`.
 
-        `codes` are of CZ-NACE. With `unstated_size`, a firm with no stated number of staff passes too. A plus before a
-        column stops SQLite from probing the index once for each pair of a trade and a seat.
+        `codes` are of CZ-NACE. With `unstated_size`, a firm with no stated number of staff passes too.
         """
         criteria, among = self._criteria, "IN (SELECT value FROM json_each(?))"
         conditions: dict[str, Any] = {
             f"is_person {among}": [0, 1] if criteria.sole_traders else [0],
             f"nace {among}": codes,
         }
+        # A `+` before a column stops SQLite from using the index for it, which would be slower here.
         if len(self._chosen_seats) < len(self._seats):
             conditions[f"+seat {among}"] = self._chosen_seats
         if criteria.staff:
             conditions[f"+staff {among}"] = [*criteria.staff, *[""] * unstated_size]
         if criteria.founded_from or criteria.founded_until:
-            conditions["+founded >= ?"] = str(criteria.founded_from or "0")  # an unknown date is empty, and sorts below
+            conditions["+founded >= ?"] = str(criteria.founded_from or "0")  # "0" leaves out empty, unknown dates
             conditions["+founded <= ?"] = str(criteria.founded_until or "9")
         values = [value if isinstance(value, str) else orjson.dumps(value).decode() for value in conditions.values()]
         return " AND ".join(conditions), values
@@ -173,13 +173,13 @@ def _code_fit(code: str, wanted: frozenset[str]) -> Fit | None:
 
 
 def _lies_in(seat: Seat, area: Area) -> bool:
-    """Returns whether the seat is in the area. Its district and municipality decide, where they are enough."""
+    """Returns whether a firm's seat lies in the area that the user searches in."""
     if area.districts:
         return seat.district in area.districts
     if area.town:
         if (seat.district, seat.town) != (area.town.district, area.town.name):
             return False
-        # The area has another name if it is a quarter, or if the district has two municipalities of one name.
+        # An area named like this is the whole municipality. A quarter, or a namesake in the district, needs more tests.
         if area.name in (seat.town, f"{seat.town} (okres {seat.district})"):
             return True
     point = (seat.latitude, seat.longitude) if seat.latitude and seat.longitude else None
@@ -187,9 +187,9 @@ def _lies_in(seat: Seat, area: Area) -> bool:
 
 
 def _lead_from(firm: sqlite3.Row, seat: Seat, snapshot: str) -> Lead:
-    """Returns a row of `firms` as a lead with no website, which carries the register's data and asks for a search.
+    """Returns a row of the table `firms` as a lead: a company with the register's data, whose website is to be found.
 
-    `snapshot` is the date of that data.
+    `snapshot` is the date on which the register's data were valid.
     """
     ico, name = firm["ico"], squeeze(firm["name"]) or None
     postcode = f"{seat.postcode[:3]} {seat.postcode[3:]}".strip() or None

@@ -68,7 +68,7 @@ def _warc_pages(paths: list[Path]) -> Iterator[PlacedRow]:
     A page that cannot be read has the reason in `unread`. A `revisit` record only refers to an earlier copy of a page,
     and gets that copy's content.
     """
-    revisits: defaultdict[str, list[PlacedRow]] = defaultdict(list)  # by the digest or URL of the original
+    revisits: defaultdict[str, list[PlacedRow]] = defaultdict(list)  # keyed by the earlier copy's digest or URL
     for path in paths:
         for record in _html_records(path):
             header = record.rec_headers.get_header
@@ -78,7 +78,7 @@ def _warc_pages(paths: list[Path]) -> Iterator[PlacedRow]:
                 revisits[original].append((str(path), page))
             else:
                 yield str(path), page | _content(record, path)
-    # A second pass, since an original may stand in any file, and to remember them all would take much memory.
+    # The files are read again for the earlier copies, since keeping every page in memory would take too much.
     for path in paths if revisits else ():
         for record in _html_records(path):
             names = map(record.rec_headers.get_header, ("WARC-Payload-Digest", "WARC-Target-URI"))
@@ -169,7 +169,7 @@ def _saved_page(path: Path, root: Path) -> PlacedRow:
     with path.open("rb") as file:
         content = decode_page(file.read(MAX_PAGE_BYTES))
     parts = [root.resolve().name, *path.relative_to(root).parts]
-    # The root is tried last: a name such as export.backup is no host when its folders are.
+    # The root's name is tried as the host last, since a name such as `export.backup` only looks like one.
     host = next((index for index in [*range(1, len(parts) - 1), 0] if _HOST.fullmatch(parts[index])), None)
     noted = next((found[1] for pattern in _OWN_ADDRESS if (found := pattern.search(content, 0, HEAD_CHARACTERS))), None)
     if host is not None:

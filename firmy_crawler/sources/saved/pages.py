@@ -158,7 +158,7 @@ def _site_of(id_: str, rows: list[dict[str, Any]]) -> Site:
     others = sorted((page for page in pages if page is not home), key=address_order)
     url = None if home.url.startswith(NO_ADDRESS) else home.url
     site = Site(id_, [home, *others], url=url, crawled_at=crawled_at)
-    # A crawl writes `partial` on the home page. Only its latest visit counts.
+    # A crawl marks an incomplete site with `partial` on the home page's row. Only each URL's latest row counts.
     stated = {row["url"]: row for row in dated}.values()
     causes = [
         restored(row["partial"], {"code": row.get("reason"), "values": row.get("reasonvalues")})

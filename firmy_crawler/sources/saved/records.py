@@ -78,9 +78,9 @@ def read_companies(path: Path) -> Iterator[Company]:
 
 
 def read_named_companies(path: Path) -> Iterator[tuple[Company, str]]:
-    """Yields what `read_companies` does, each with the name from its row's name column, or with an empty string.
+    """Yields (company, name) for each record that `read_companies` would yield.
 
-    A record with no status gets `unknown`.
+    The name is the text in the row's name column, or an empty string. A record with no status gets `unknown`.
     """
     seen = set()
     for where, row in _rows(path):
@@ -145,14 +145,15 @@ def _id_position(keys: tuple[str, ...]) -> int:
 
 @lru_cache(maxsize=64)
 def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
-    """Returns a mapping from each field of a record to the key of the column that holds it.
+    """Returns a mapping from each field of a record to the key of the column that holds the field.
 
-    In one of our exports, a column of the user's is not taken for a field just because it has the field's Czech name.
+    In one of our exports, a user's column whose header happens to be a field's Czech name, such as `Telefon`, is
+    ignored.
     """
     start = _id_position(keys)
     is_our_export = any(_COLUMNS.get(key) == "status" for key in keys[start:])
     found = {}
-    for place, key in sorted(enumerate(keys), key=lambda pair: pair[1] in _MARKED_KEYS):  # the last one counts
+    for place, key in sorted(enumerate(keys), key=lambda pair: pair[1] in _MARKED_KEYS):  # a later match wins
         name = _COLUMNS.get(key, "")
         is_users = is_our_export and place < start and key != header_key(name) and key not in _MARKED_KEYS
         if name in _FIELD_TYPES and not is_users:
@@ -209,7 +210,7 @@ def _parse_cell(name: str, field_type: type, text: str) -> Any:
     if text[0] in "[{":  # as pandas writes a list or a dict to CSV
         with suppress(ValueError, SyntaxError, RecursionError):
             return ast.literal_eval(text)
-    if field_type is list and name not in ("branches", "listings"):  # these hold objects, which a cell cannot
+    if field_type is list and name not in ("branches", "listings"):  # these two are lists of objects
         return [item.strip() for item in text.split(";") if item.strip()]
     return hours_in(text) if name == "opening_hours" else None
 

@@ -94,8 +94,8 @@ def test_a_renamed_category_is_never_an_empty_success(tmp_path):
     path = saved(tmp_path, [place("Alfa", ["automotive_repair_shop"]), place("Zub", ["dental_clinic"])])
     with pytest.raises(FirmyError, match=r"no place of the category `automotive_repair`.*automotive_repair_shop"):
         count_places("autoservis", "Brno", path)
-    assert "`automotive_repair` (autoservis)" in search_for("autoservis, zubař", "Brno", path).missing_trades()
-    assert search_for("zubař", "Zlín", path).missing_trades() is None
+    assert "`automotive_repair` (autoservis)" in search_for("autoservis, zubař", "Brno", path).missing_trades_warning()
+    assert search_for("zubař", "Zlín", path).missing_trades_warning() is None
     assert count_places("automotive_repair_shop", "Brno", path) == (1, 0)
 
 
@@ -165,7 +165,7 @@ def test_an_older_category_counts_where_a_place_has_no_other(tmp_path):
     pq.write_table(older, tmp_path / "older.parquet")
     for path in (tmp_path / "older.parquet", saved(tmp_path, rows, "geojson")):
         assert names(path) == ["Alfa"]
-        assert search_for("autoservis", "Brno", path).missing_trades() is None
+        assert search_for("autoservis", "Brno", path).missing_trades_warning() is None
 
 
 def test_coordinates_come_from_the_geometry_of_a_file_with_no_bbox(tmp_path):

@@ -91,8 +91,8 @@ def test_a_seat_is_written_as_a_record_has_it(search):
 
 
 def test_a_period_past_the_registers_day_is_said_to_be_so(search):
-    assert names(search(founded="2026-11")) == ["Beta"] and not search(founded="2026-11").gap()
-    assert "as of 2026-12-15" in search(founded="2026").gap()
+    assert names(search(founded="2026-11")) == ["Beta"] and not search(founded="2026-11").outdated_warning()
+    assert "as of 2026-12-15" in search(founded="2026").outdated_warning()
     with pytest.raises(FirmyError, match=r"as of 2026-12-15.*firmy register update"):
         search(founded="2027..")
 
