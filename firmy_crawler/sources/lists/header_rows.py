@@ -33,6 +33,7 @@ MAX_LABEL_WORDS = 3
 
 _LABELLED_ICO = re.compile(r"\bI[ČC]O?\b[.:\s]*\d[\d ]{5}", re.IGNORECASE)
 _NO_DETAILS = {"town", "amount", None}  # the kinds of value that identify no company
+_IDENTIFYING = {"name", "company_in", "website", "email"}  # the kinds of value that a list can be crawled from
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)\d[\d\s.,]*")  # a year may be a column's header
 
 
@@ -49,8 +50,8 @@ class _RowFeatures(NamedTuple):
 
     known_headers: int  # the number of roles that its cells name, if they are several and it has no company details
     has_label: bool  # it has a label and is wide, or it labels its column
-    width: int
     labels_its_column: bool  # such as `IČO` above IČOs
+    width: int
     is_plain_words: bool  # it is as wide as the table and has no company details, as a header of unknown words is
     is_wide: bool  # it has more than half of the table's usual width
     has_values: bool  # it has a value that no header has, or one of the same kind as a cell below it
@@ -169,12 +170,16 @@ def _row_features(sample: list[Cells], columns: list[str]) -> list[_RowFeatures]
         has_title_words = width == 1 and is_title("".join(cells))
         may_be_a_name = width == 1 and has_names and not has_title_words
         labels_its_column = bool(labels & below) and (is_wide or not has_title_words)
+        # If no value shows which column has the companies, a lone label in the first row is all there is to go by.
+        is_only_hint = cells is sample[0] and _IDENTIFYING.isdisjoint(kind for _, kind in below)
         features.append(
             _RowFeatures(
                 known_headers=len(roles) if len(roles) > 1 and not details else 0,
-                has_label=bool(labels_its_column or (roles and is_wide) or len(roles) > 1 or is_named),
-                width=width,
+                has_label=bool(
+                    labels_its_column or (roles and (is_wide or is_only_hint)) or len(roles) > 1 or is_named
+                ),
                 labels_its_column=labels_its_column,
+                width=width,
                 is_plain_words=is_full and not details and not may_be_a_name,
                 is_wide=is_wide,
                 has_values=bool(shared or details - {"name", "company_in"}),

@@ -361,3 +361,13 @@ def test_only_rows_that_may_be_companies_are_warned_of(tmp_path, top, warns):
 def test_first_companies_typed_without_separators_are_kept(tmp_path):
     path = saved(tmp_path, "Pekařství U Lípy\nAlfa s.r.o.;alfa.cz\nBeta a.s.;beta.cz")
     assert [row[0] for row in read(path)] == ["Pekařství U Lípy", "Alfa s.r.o.", "Beta a.s."]
+
+
+def test_a_lone_label_names_a_column_of_sole_traders(tmp_path):
+    path = saved(tmp_path, "Zákazníci;;\nJan Mrázek;volat;ano\nIvo Vlk;psát;ne\nAleš Sýkora;volat;ne")
+    assert [row[0] for row in read(path)] == ["Jan Mrázek", "Ivo Vlk", "Aleš Sýkora"]
+
+
+def test_a_header_that_fits_its_column_beats_a_wider_title(tmp_path):
+    path = saved(tmp_path, "Odběratelé;2026\nE-mail;\ninfo@alfa.cz;\ninfo@beta.cz;")
+    assert describe_list(path).columns["E-mail"] == "email"
