@@ -60,7 +60,7 @@ async def write_feeds(
 
 
 def summary_lines(exported: ExportSummary, run: Run, store_name: str) -> list[str]:
-    """Returns the closing lines of a crawl: what was found, and where it is."""
+    """Returns the summary that a crawl prints at its end: the counts, any warnings, and where the run is stored."""
     headline, *counts = exported.summary()
     lines = [f"Run {run.id}: {headline}", *counts, *exported.warnings]
     if run.incomplete and not any(run.incomplete in warning for warning in exported.warnings):
@@ -144,6 +144,6 @@ def _changed_fields(original: Company | None, item: Any) -> set[str]:
 
 
 def _answers_of(item: Any) -> dict[str, Any] | None:
-    """Returns the item's answers to the user's questions, or None if a pipeline has dropped the item or that field."""
+    """Returns the item's `answers` to the user's own questions, or None if the item is None or lacks that field."""
     answers = None if item is None else ItemAdapter(item).get("answers")
     return answers if isinstance(answers, dict) else None

@@ -62,7 +62,7 @@ class ItemFlow(ItemPipelineManager):
         """Runs a site through its pipelines. An exception of a pipeline is logged, signalled and raised."""
         crawler, spider = self._crawler, cast(Spider, self._crawler.spider)
         if is_closing(crawler):
-            # Ctrl-C may have cut its pages short, so the site waits to be cancelled and stays in the queue.
+            # After Ctrl-C the site may lack pages, so this task waits to be cancelled, and the site is not stored.
             await asyncio.Future()
         send_signal = partial(crawler.signals.send_catch_log_async, item=site, response=None, spider=spider)
         try:
@@ -77,7 +77,7 @@ class ItemFlow(ItemPipelineManager):
             raise
 
     def send_record(self, record: Company) -> asyncio.Future[Any]:
-        """Queues a record for its pipelines. Returns a future of the item that they return or the error they raise."""
+        """Queues a record for its pipelines. Returns a future whose result is their item, or the error they raised."""
         result = asyncio.get_running_loop().create_future()
         self._records.put_nowait((record, result))
         return result

@@ -71,7 +71,7 @@ def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, An
     crawl: Any = process.crawl(crawler, **arguments)
     if isinstance(crawl, Deferred):  # Scrapy returns a Deferred when a project does not use the asyncio reactor.
         crawl.addErrback(lambda failure: errors.append(failure.value))
-    gc.freeze()  # The modules live as long as the process, and the collector would otherwise walk them again and again.
+    gc.freeze()  # The modules live as long as the process, so the garbage collector need not scan them again and again.
     process.start()
     if not isinstance(crawl, Deferred) and crawl.done() and not crawl.cancelled():
         errors.append(crawl.exception())
@@ -81,7 +81,7 @@ def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, An
     if error and not isinstance(error, CloseSpider):
         logger.error("The crawl failed", exc_info=error)
         return Ending(FAILED, Message("run.crashed", error=repr(error)))
-    run_id = getattr(crawler.spider, "finished_run", 0)  # A project's own spider has no run.
+    run_id = getattr(crawler.spider, "finished_run", 0)  # A spider that is not ours has no such attribute.
     if run_id is None or not crawler.spider:
         reason = crawler.spider and crawler.stats.get_value("finish_reason")
         return Ending(INTERRUPTED, Message("run.stopped"), reason or "shutdown")
@@ -89,7 +89,7 @@ def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, An
 
 
 def _run_in_this_process(name: str, arguments: dict[str, Any], given_settings: dict[str, Any]) -> Ending:
-    """Runs one of our spiders without Scrapy's command line, and returns how it ended. It works once in a process."""
+    """Runs a spider without Scrapy's command line, and returns how it ended. A process can do so only once."""
     gc.set_threshold(YOUNG_OBJECTS)
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.utils.project import get_project_settings
@@ -103,7 +103,7 @@ def _run_in_this_process(name: str, arguments: dict[str, Any], given_settings: d
 
 
 def run_worker(spider: str, arguments: dict[str, Any], settings: dict[str, Any], pipe: Connection) -> None:
-    """Runs the spider as a worker process of `--jobs`, and sends the parent how it ended through the pipe."""
+    """Runs the spider in a worker process of `--jobs`, reports through the pipe how the crawl ended, and exits."""
     exit_with_parent()
     leave_stopping_to_parent(pipe)
     ending = _run_in_this_process(spider, arguments, settings)
@@ -128,7 +128,7 @@ def exit_with_parent() -> None:
 def leave_stopping_to_parent(pipe: Connection) -> None:
     """Makes this process ignore Ctrl-C, and stop as on SIGTERM when the parent closes its end of the pipe."""
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # SIG_IGN would not last under Scrapy.
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # Scrapy would replace a SIG_IGN handler.
     else:
         os.setsid()
 

@@ -55,7 +55,7 @@ class OutageWatch:
         self._answered_at = 0.0  # when the network last worked
         self._down_at = 0.0  # when the network was last known to be down
         self._has_warned = False  # whether the user has been told of the present outage
-        self._ticked_at = time.monotonic()
+        self._checked_at = time.monotonic()
         self._unexplained = 0  # how many failed sites are waiting in `was_down`
         self._lock = asyncio.Lock()
         self.fetching: dict[Fetcher, QueuedSite] = {}  # the sites that are being fetched now
@@ -72,10 +72,10 @@ class OutageWatch:
 
         Such a gap means that the process was suspended, as on a sleeping laptop, which causes false timeouts.
         """
-        now = time.monotonic()
-        if now - self._ticked_at > STALL_SECONDS:
-            self._down_at = now
-        self._ticked_at = now
+        moment = time.monotonic()
+        if moment - self._checked_at > STALL_SECONDS:
+            self._down_at = moment
+        self._checked_at = moment
 
     async def retry_own_trouble(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Returns the result of `attempt`, which it repeats at growing intervals for as long as it raises OwnTrouble.

@@ -99,7 +99,7 @@ async def crawl_on_nodes(settings: BaseSettings, store: Store, run: Run, options
     except ValueError:
         raise FirmyError("a node is a URL such as http://10.0.0.5:6800") from None
     project, shards = settings["FIRMY_SCRAPYD_PROJECT"], WHOLE.split(options.shards)
-    # scrapyd logs every argument, so the store goes without its password.
+    # scrapyd logs every argument, so the store's URL is sent without its password.
     arguments = options.for_workers(run) | {"project": project, "spider": WORKER_SPIDER, "store": store.name}
     arguments |= {"worker": options.wait, "ares": options.ares, "directors": options.directors}
     form = [(name, str(value)) for name, value in arguments.items()]
@@ -169,7 +169,7 @@ def _worker_settings(settings: BaseSettings) -> dict[str, str]:
 
 
 def _count_start(starts: Starts, store: Store, run: Run, shard: Shard, cause: str) -> None:
-    """Adds a start of the shard to `starts`. Fails the run with `cause` if too many starts have finished no site."""
+    """Adds a start of the shard to `starts`. Fails the run with `cause` after many starts with no progress."""
     waiting = count_waiting(store, run.id, shard)
     if starts[shard, waiting] > MAX_ATTEMPTS:
         raise FirmyError(Message("run.keeps_crashing", shard=shard, error=cause))

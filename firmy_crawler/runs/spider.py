@@ -147,7 +147,7 @@ class RunSpider(Spider):
             feeds.check(inputs)
 
     def _open_run(self, store: Store, feeds: Feeds | None) -> Run:
-        """Returns the run that this command starts or continues. Raises if the command does not suit that run."""
+        """Returns the run that this command starts or continues. Raises if an option cannot apply to that run."""
         options, digest = self.options, ""
         named = get_run(store, options.run) if options.run else None
         self._check_outputs(feeds, named.arguments if named else {}, store.path)
@@ -174,7 +174,7 @@ class RunSpider(Spider):
         # The process that schedules jobs on scrapyd nodes locks shard 0, which has no sites.
         shard = Shard(0, self.options.shards) if self.options.nodes else self.options.shard
         with runs.working_on(store, run.id, shard), ExitStack() as cleanup:
-            if not self.options.child:  # A child is stopped by its parent, which would otherwise restart it.
+            if not self.options.child:  # A worker of `--jobs` is stopped by its parent, not through the store.
                 cleanup.callback(asyncio.create_task(self._stop_when_asked(store, run, shard)).cancel)
             try:
                 await (self._run_all_phases(store, run, feeds) if feeds else self._crawl(store, run))
@@ -249,8 +249,8 @@ class RunSpider(Spider):
         if options.nodes:
             await crawl_on_nodes(self.settings, store, run, options)
             return
-        # Sites that were in progress when an earlier process died are only suspects, as it may have been killed from
-        # outside. A worker crawls them, and a site is blamed only if the worker crashes while this process lives.
+        # An earlier process may have been crashed by a site, or killed from outside. A worker crawls the sites that
+        # were in progress then, and a site is blamed only if that worker crashes while this process runs on.
         has_suspects = not options.child and queue.limit_attempts(store, run, SUSPECT)
         if options.jobs > 1 or has_suspects:
             await crawl_in_processes(self.settings, store, run, options)
@@ -271,7 +271,7 @@ class RunSpider(Spider):
         if options.save_pages:
             with staged(options.save_pages) as file:
                 file.writelines(page_lines(store, run))
-        # Answers that a user's pipeline added to sites are now among the stored run's questions.
+        # The questions are read again, because a user's pipeline may have added new ones during the crawl.
         run = replace(run, questions=get_run(store, run.id).questions)
         export = RunExport(store, run)
         if options.ares:
