@@ -49,7 +49,10 @@ class Outage(Exception):
     """The register gave no usable answer. That says nothing about the subjects that were asked for."""
 
     def __init__(self, cause: str, retry_after: float = 0) -> None:
-        """`retry_after` is the wait in seconds that the server asked for, or infinity if asking again is of no use."""
+        """Stores the `cause` as the message, and the seconds that the server asked to wait before a retry.
+
+        `retry_after` is infinity if a retry is of no use.
+        """
         super().__init__(cause)
         self.retry_after = retry_after
 
@@ -61,17 +64,17 @@ def _seconds_before_retry(state: RetryCallState) -> float:
 
 
 class Ares:
-    """A client that paces its requests and repeats those that fail for a passing reason."""
+    """A client of ARES that paces its requests, and retries those that fail temporarily."""
 
     def __init__(self, base_url: str | None = None) -> None:
         """Uses the API at `base_url`, else at `FIRMY_ARES_URL` from the environment, else the public one."""
         self._base_url = (base_url or os.environ.get("FIRMY_ARES_URL") or BASE_URL).rstrip("/")
         on_this_machine = urlsplit(self._base_url).hostname in ("localhost", "127.0.0.1", "::1")
-        self._opener = build_opener(ProxyHandler({} if on_this_machine else None))  # no proxy can reach this machine
+        self._opener = build_opener(ProxyHandler({} if on_this_machine else None))  # a proxy cannot reach loopback
         self._last_request = 0.0
 
     def answers(self, questions: list[str]) -> Iterator[dict[str, list[Subject]]]:
-        """Yields the subjects that answer each question, such as `ico:27000001`, a few questions at a time.
+        """Asks ARES the questions, such as `ico:27000001`, and yields each batch as a dict of question to subjects.
 
         Raises `Outage` if the register stops answering.
         """
@@ -81,13 +84,16 @@ class Ares:
                 if kind == "name":
                     yield {f"name:{name}": self._named(name) for name in some}
                     continue
-                # A company that a source register does not hold gets that register's values, all empty.
+                # A company that the statistical or commercial register lacks gets an answer with empty values.
                 found = {ico: [] if kind == "ico" else [read({"icoId": ico})] for ico in some}
                 found |= {subject["company_in"]: [subject] for subject in self._with_icos(kind, some)}
                 yield {f"{kind}:{ico}": found[ico] for ico in some}
 
     def _with_icos(self, kind: str, icos: list[str]) -> list[Subject]:
-        """Returns the known subjects with these IČOs. If a reply has fewer than it counts, it asks for the rest."""
+        """Asks this `kind` of question about the IČOs, and returns the subjects that the register knows.
+
+        If a reply holds fewer subjects than the total that it reports, the missing IČOs are asked for again.
+        """
         found: list[Subject] = []
         while missing := sorted(set(icos) - {subject["company_in"] for subject in found}):
             subjects, total = self._search(kind, {"ico": missing, "start": 0, "pocet": len(missing)})
@@ -99,7 +105,7 @@ class Ares:
         return found
 
     def _named(self, name: str) -> list[Subject]:
-        """Returns the subjects with exactly this name, out of all the pages of subjects whose names have its words."""
+        """Searches ARES by name, reads all pages of results, and returns the subjects with exactly this name."""
         found: list[Subject] = []
         while True:
             subjects, total = self._search("name", {"obchodniJmeno": name, "start": len(found), "pocet": PAGE_SIZE})
@@ -117,7 +123,10 @@ class Ares:
         reraise=True,
     )
     def _search(self, kind: str, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
-        """Requests one page of subjects, and returns it with their total if the reply gives that. Raises `Outage`."""
+        """Posts the `query` to the endpoint for this `kind` of question, and returns one page of subjects.
+
+        The second result is the total number of matches, or None if the reply omits it. Raises `Outage` on failure.
+        """
         time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
         self._last_request = time.monotonic()
         endpoint, _, read = _SOURCES[kind]
@@ -131,7 +140,7 @@ class Ares:
         except HTTPError as error:
             with error:
                 code = _error_code(error)
-            # A 404 without ARES's code is about the endpoint. A name with too many matches is refused as input.
+            # These codes mean no match and too many matches. Any other error, even a plain 404, is an outage.
             if code == "NENALEZENO" or (code, kind) == ("CHYBA_VSTUPU", "name"):
                 return [], 0
             raise Outage(Message("site.http", status=error.code), _retry_after(error)) from None
@@ -160,7 +169,7 @@ def _error_code(error: HTTPError) -> object:
 
 
 def subject_from(answer: dict[str, Any]) -> Subject:
-    """Reads one subject from an answer of ARES itself, in which any key may be absent."""
+    """Converts ARES's JSON about one subject to the stored dict of its IČO, name, seat, form, trades and dates."""
     code = answer.get("pravniForma") or answer.get("pravniFormaRos")
     other_seats = [seat.get("sidlo") for source in answer.get("dalsiUdaje", []) for seat in source.get("sidlo", [])]
     vat_ids = filter(None, map(answer.get, ("dic", "dicSkDph")))
@@ -181,7 +190,7 @@ def subject_from(answer: dict[str, Any]) -> Subject:
 
 
 def statistics_from(answer: dict[str, Any]) -> Subject:
-    """Reads the size and the main trade from an answer of the statistical register."""
+    """Converts the statistical register's JSON about one subject to a dict of its IČO, staff band and main trade."""
     record = _primary_record(answer)
     trade = record.get("czNacePrevazujici", "")
     return {
@@ -192,13 +201,13 @@ def statistics_from(answer: dict[str, Any]) -> Subject:
 
 
 def directors_from(answer: dict[str, Any]) -> Subject:
-    """Reads the current statutory body from an answer of the commercial register.
+    """Converts the commercial register's JSON about one company to a dict of its IČO and current directors.
 
-    The answer also holds birth dates and homes. Only names and roles may leave this function.
+    The JSON also holds the directors' birth dates and home addresses, which must never be returned.
     """
     directors = []
     for body in _primary_record(answer).get("statutarniOrgany", []):
-        if "datumVymazu" in body or "PROKUR" in body.get("typOrganu", ""):  # a proxy is no member of the body
+        if "datumVymazu" in body or "PROKUR" in body.get("typOrganu", ""):  # a prokurista is not a director
             continue
         for member in body.get("clenoveOrganu", []):
             function = member.get("clenstvi", {}).get("funkce", {})
@@ -212,7 +221,7 @@ def directors_from(answer: dict[str, Any]) -> Subject:
 
 
 def _primary_record(answer: dict[str, Any]) -> dict[str, Any]:
-    """Returns the answer's current record, which need not be the first: that can be a deleted one."""
+    """Returns the current one of the records (`zaznamy`) in a register's JSON about a subject, or an empty dict."""
     records = answer.get("zaznamy", [])
     return next((record for record in records if record.get("primarniZaznam", len(records) == 1)), {})
 
@@ -228,9 +237,9 @@ def _member_name(member: dict[str, Any]) -> str:
 
 
 def _has_ended(states: dict[str, str]) -> bool:
-    """Returns whether the subject has ended, by its state in each source register.
+    """Returns whether the subject has ceased to exist, given its `states` in the registers that ARES draws on.
 
-    The statistical register holds every living subject, so the others decide only if it does not know this one.
+    The statistical register lists every existing subject, so the others decide only if it has no state for this one.
     """
     if states.get("stavZdrojeRes") in ("AKTIVNI", "ZANIKLY"):
         return states["stavZdrojeRes"] == "ZANIKLY"

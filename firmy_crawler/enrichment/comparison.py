@@ -105,7 +105,10 @@ def name_words(name: str) -> set[str]:
 
 
 def name_key(name: str) -> tuple[str, str]:
-    """Returns a name's core and its legal form, both without case, punctuation, titles or differences of spelling."""
+    """Returns a pair by which company names are compared: the name without its legal form, and the legal form.
+
+    Both parts ignore case, punctuation, academic titles and differences of spelling.
+    """
     return core_words(name), form_letters(name)
 
 
@@ -133,7 +136,7 @@ def place_of(text: str) -> Address:
 
     Unlike the parser for pages, it also accepts an incomplete address, such as a street with no number or town.
     """
-    if parts := _RECORD_FORM.fullmatch(text):  # an address in the record's own form needs no parser
+    if parts := _RECORD_FORM.fullmatch(text):  # `Street 1, 110 00 Town` needs no slow parser
         return Address(parts[1], parts[2], parts[3] or parts[4])
     if address := parse_address(text):
         return address

@@ -49,9 +49,10 @@ def is_allowed(column: str, allowed: Collection[str]) -> bool:
 
 
 def parse_value(field: str, text: str, current: Any = None) -> Any:
-    """Parses typed text into the field's value. Raises if it fails the checks that extracted values must pass.
+    """Parses the text that the user typed for a field, and returns the field's new value.
 
-    An empty text gives the field's empty value. What the record holds already, `current`, passes unchecked.
+    Raises FirmyError if the text is not valid for the field. An empty text gives the field's empty value. A value that
+    is in `current`, the field's present value, is accepted without a check.
     """
     if len(text) > LONGEST_VALUE:
         raise FirmyError(Message("value.too_long", field=field, limit=LONGEST_VALUE))
@@ -81,10 +82,10 @@ def log_of(identities: Iterable[Identity]) -> list[Decision]:
 
 
 def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
-    """Returns the decision in force for each field, which is the latest one that has not been withdrawn.
+    """Returns, by field, the decision in force, which is the latest decision in `log` that has not been withdrawn.
 
-    Its `dismissed` has the doubts that any of the field's remaining decisions dismissed. If its value is a list, the
-    changes of withdrawn decisions are taken out of the list.
+    Each returned decision also carries the dismissed doubts of the field's earlier standing decisions. If its value is
+    a list, the items that withdrawn decisions added or removed are reverted.
     """
     by_field = defaultdict(list)
     for decision in log:
@@ -106,7 +107,7 @@ def apply_corrections(company: Company, corrections: Mapping[str, Decision], run
     for field, correction in corrections.items():
         is_asked = field.startswith(ANSWER_PREFIX) and field.removeprefix(ANSWER_PREFIX) in company.answers
         if field not in CORRECTABLE and not is_asked:
-            continue  # it overrules the register or a directory, or answers another run's question
+            continue  # the decision only dismisses a doubt, or answers a question that this run did not ask
         stated, evidence = value_of(company, field), company.evidence.get(field, [])
         values = as_list(correction.value) or [None]
         if run.crawl >= correction.since_run and _site_has_changed(company, stated, correction):
@@ -132,9 +133,10 @@ def _facts(value: Any) -> set[str]:
 
 
 def _value_after_undos(last: Decision, decisions: list[Decision]) -> Any:
-    """Returns the last decision's value without what it inherited from earlier decisions that were withdrawn since.
+    """Returns the value of the `last` decision about a list field, with the changes of withdrawn decisions reverted.
 
-    If one decision removed a phone and the next added another, undoing the first brings that phone back.
+    `decisions` are all the decisions about the field. For example, if one decision removed a phone and the last added
+    another, then withdrawing the first brings the removed phone back.
     """
     value = last.value
     if not isinstance(value, list) or not any(item in value for item in last.seen or ()):
@@ -143,7 +145,7 @@ def _value_after_undos(last: Decision, decisions: list[Decision]) -> Any:
         if undone.id < last.id and undone.withdrawn_at and undone.withdrawn_at > last.made_at:
             seen = undone.seen or []
             added = [item for item in undone.value if item not in seen]
-            if all(item in value for item in added):  # else a later decision has replaced it already
+            if all(item in value for item in added):  # otherwise a later decision has overwritten that change
                 value = [item for item in value if item not in added]
                 for place, item in enumerate(seen):
                     if item not in undone.value and item not in value:
@@ -161,15 +163,15 @@ def _site_has_changed(company: Company, stated: Any, correction: Decision) -> bo
 
 
 def _user_evidence(value: Any, evidence: list[Evidence]) -> Evidence:
-    """Returns the evidence of a corrected value. If the site states the value too, it keeps that page."""
+    """Returns evidence that the user chose this value. It cites a page if the site's `evidence` has the same value."""
     same = next((entry for entry in evidence if entry.value == value), None)
     return Evidence(value, same.page if same else "", same.text if same else "", BY_USER, 1.0)
 
 
 def _with_country(detail: str | None, country: str | None) -> str | None:
-    """Returns a `status_detail` whose note that the organisation is foreign is reworded for the corrected country.
+    """Returns a record's `status_detail` with its note "foreign organisation" reworded for the corrected `country`.
 
-    The note is not dropped for a Czech one, since it explains why the record lacks Czech details.
+    For Czechia the note is reworded and not dropped, since it explains why the record lacks Czech details.
     """
     note = Message("record.not_foreign") if country in (None, "CZ") else Message("record.foreign", country=country)
     parts = detail.values.get("parts", [detail]) if isinstance(detail, Message) else [detail]
@@ -177,9 +179,9 @@ def _with_country(detail: str | None, country: str | None) -> str | None:
 
 
 def _update_related_fields(company: Company, field: str, stated: Any) -> None:
-    """Carries a field's correction over to what depends on it. `stated` is the value that was replaced.
+    """Updates the fields that depend on a `field` which was just corrected. `stated` is its value before that.
 
-    That is the seat's street, postcode and city, the other addresses, the branches, and the note on a foreign country.
+    They are the seat's street, postcode and city, the other addresses, the branches, and the note on a foreign country.
     """
     value = value_of(company, field)
     removed = [old for old in as_list(stated) if old not in as_list(value)]
@@ -272,7 +274,10 @@ def _read_yes_or_no(text: str) -> bool | None:
 
 
 def _read_answer(text: str) -> bool | str | None:
-    """Returns a typed answer to a question as True, False or a text. Digits stay a text, since they may be a count."""
+    """Parses the user's answer to one of their own questions as True or False for yes or no, and otherwise as text.
+
+    A number such as `1` stays a text, since it may be a count. Returns None for a text that is too long.
+    """
     answer = None if text.isdecimal() else _read_yes_or_no(text)
     return _read_text(text) if answer is None else answer
 

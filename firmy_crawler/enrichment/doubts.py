@@ -1,7 +1,8 @@
 """Lists what a person should check in a record: uncertain values, and contradictions with their list or the register.
 
 A doubt is one reason to check one field. `cells` is the company's row in the user's list by header, and `row` is the
-company that was parsed from it. What either side leaves out is no contradiction.
+company that was parsed from it. The register is ARES, the Czech state register of companies. A value that either side
+lacks is never a contradiction.
 """
 
 import re
@@ -68,7 +69,7 @@ class Doubt(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The text that a decision stores to dismiss this doubt. A new competing value gives a new key."""
+        """The text `field=competing value`, which is stored when the user dismisses this doubt."""
         return f"{self.field}={self.theirs}"
 
 
@@ -96,9 +97,10 @@ def to_check(company: Company) -> list[str]:
 
 
 def differs(doubts: list[Doubt]) -> list[str]:
-    """Returns the value of the column `differs`: the fields in which the sorted doubts contradict the user's row.
+    """Returns the exported column `differs`: the names of the fields in which the user's row contradicts the record.
 
-    The list starts with the code `another_company` if the whole row is about someone else.
+    `doubts` is the result of `doubts_about`. The list starts with `another_company` if the whole row is about a
+    different company.
     """
     fields = [doubt.field for doubt in doubts if doubt.kind in ("another_company", "differs", "row_register")]
     return ["another_company", *fields] if doubts and doubts[0].kind == "another_company" else fields
@@ -137,7 +139,7 @@ def differences(company: Company, cells: Mapping[str, str]) -> list[Doubt]:
 
 
 def name_contradicts_register(company: Company, row: RowCompany) -> bool:
-    """Returns whether the row's name is neither the registered name nor a short form or brand of it."""
+    """Returns whether the row's name is not the company's registered name, a short form of it, or its brand."""
     registered = company.register.get("name")
     return bool(row.name and registered and not _goes_by(company, row.name, registered))
 
@@ -188,10 +190,10 @@ def _contradictions(company: Company, row: RowCompany) -> Iterator[tuple[str, Ro
 
 
 def _is_another_company(company: Company, row: RowCompany, found: Collection[str]) -> bool:
-    """Returns whether the row is about another company than the site's. `found` has the fields that differ.
+    """Returns whether the row is about another company than the site's. `found` names the fields that differ.
 
-    It is if the names have nothing in common and either the IČO differs, or the town differs and no phone or domain
-    links the two.
+    That requires names with nothing in common. In addition either the IČO must differ, or the town must differ while
+    the row shares no phone with the site and its name is not in the domain.
     """
     if {"company_in", "company_address", "city"}.isdisjoint(found):
         return False
@@ -251,8 +253,8 @@ def _contacts(company: Company, field: str) -> set[str]:
 def _evidence_doubts(company: Company) -> Iterator[Doubt]:
     """Yields a doubt for each field of the record whose value has a low confidence or may be missing.
 
-    Extraction notes its doubts about whole fields in `evidence["to_check"]`. Other sources, and records that were
-    stored without such notes, give only the confidence of each value.
+    It uses the warnings that extraction left in `evidence["to_check"]`. For a field without such a warning, it uses the
+    lowest confidence in the field's evidence.
     """
     notes = {note.value: note for note in company.evidence.get("to_check", ()) if note.confidence < SURE}
     for field in dict.fromkeys([*company.evidence, *notes]):
@@ -266,7 +268,7 @@ def _evidence_doubts(company: Company) -> Iterator[Doubt]:
                 yield Doubt(field, "unsure", note.text, (), replace(weakest, confidence=note.confidence))
         elif not weakest or weakest.confidence >= SURE or field == "to_check":
             continue
-        elif field == "listings":  # this evidence is about a place that was taken out of the listings
+        elif field == "listings":  # a directory links to this site, but the site now has another owner
             yield Doubt("listing_urls", "another_place", weakest.text, (), weakest)
         elif weakest.method == BY_USER:
             yield Doubt(field, "changed", weakest.text, (), weakest)
@@ -275,10 +277,10 @@ def _evidence_doubts(company: Company) -> Iterator[Doubt]:
 
 
 def _is_doubtful(company: Company, field: str, entry: Evidence) -> bool:
-    """Returns whether a field whose evidence has a confidence below `SURE` holds a value that is worth checking.
+    """Returns whether the user should check a field whose weakest evidence, `entry`, has a low confidence.
 
-    An answer to the user's question always is, and a guess such as the brand or the industry never. A value that was
-    extracted from the site's pages must also be below `DOUBTFUL`.
+    An empty field is never checked, nor is a guess such as the brand or the industry. An answer to the user's own
+    question always is. A value from the site's pages is checked only if its confidence is below `DOUBTFUL`.
     """
     if field.startswith(ANSWER_PREFIX):
         return value_of(company, field) is not None

@@ -35,7 +35,7 @@ class _Lead(NamedTuple):
 
 
 def scopes_of(store: Store, typed: Iterable[str]) -> list[Scope]:
-    """Returns one scope for each domain, URL, IČO or id of a record."""
+    """Returns what to erase for each domain, URL, IČO or record's id that the user has `typed`, as one scope each."""
     finder = _ScopeFinder(store)
     return [finder.scope(text.strip()) for text in typed]
 
@@ -50,9 +50,8 @@ class _ScopeFinder:
 
     def __init__(self, store: Store) -> None:
         """Loads the store's identities, and the keys of every lead of every run."""
-        keys_of = lru_cache(100_000)(
-            lambda cells: row_keys(dict(cells))
-        )  # a weekly list has the same rows in every run
+        # The keys are cached, since a weekly list has the same rows in every run.
+        keys_of = lru_cache(100_000)(lambda cells: row_keys(dict(cells)))
         self._store = store
         self._identities = load_identities(store)
         self._corrected = corrected_icos(self._identities)
@@ -77,7 +76,10 @@ class _ScopeFinder:
         return self._with_linked(scope)
 
     def _key_of_row(self, record_id: str) -> str:
-        """Returns the best key of the latest run's row with an id such as `row/3`. Raises if it has none."""
+        """Returns the IČO key, or else the name key, of the latest run's row with an id such as `row/3`.
+
+        Raises FirmyError if there is no such row, or if it has neither an IČO nor a name.
+        """
         run_id = get_run(self._store).id
         for (run, position), *_, keys in self._leads:
             if run == run_id and f"{ROW_PREFIX}{position}" == record_id and keys.best:
@@ -85,10 +87,11 @@ class _ScopeFinder:
         raise FirmyError(Message("store.nothing_known", record=record_id))
 
     def _sites_with(self, key: str) -> set[str]:
-        """Returns the sites of the company that an IČO key or a name key identifies.
+        """Returns the ids of the sites of the company with a key such as `ico:27000001` or `name:alfa:brno`.
 
-        A site counts if it has that IČO now. A site with no IČO counts if it is linked to the company's identity, or if
-        only the company's rows lead to it. For a name key, such a site counts even if it has an IČO.
+        These are the sites that have the company's IČO now, and the sites without any IČO that are linked to its
+        identity or that only its rows lead to. For a name key, the sites that only its rows lead to count whatever
+        their IČO.
         """
         ico = key.removeprefix(ICO_KEY)
         linked = {site for identity in self._identities if identity.true_ico == ico for site in identity.sites}
@@ -126,9 +129,10 @@ class _ScopeFinder:
         return scope
 
     def _add_leads(self, scope: Scope, icos: set[str | None]) -> None:
-        """Adds to the scope the keys of the leads that led to its sites, and then the leads with those keys in any run.
+        """Adds to the scope the company's leads from all runs, with their keys, directory entries and website searches.
 
-        `icos` are the IČOs of the scope's sites. If there are any, a lead with a different IČO gives no keys.
+        It first collects the keys of the leads that led to the scope's sites, skipping leads whose IČO conflicts with
+        `icos`, the IČOs of those sites. It then adds the leads that have one of the collected keys.
         """
         sites = scope.sites
         for lead in self._leads:

@@ -1,11 +1,12 @@
-"""Finds the identity of each record of a run, and the links that the run proves or breaks.
+"""Matches each record of a run with the companies that the user has corrected, so that corrections carry over.
 
-An identity is a company that the user has made decisions about. Its links are the keys by which it is recognised in
-other runs: its sites, its IČO and its names. A link is tested against the record each time it is used. One that does
-not hold takes no decision to that record, and stays in the store for the runs in which it does hold.
+A decision is the user's correction or confirmation of a field. An identity is a company that the user has made
+decisions about. Its links are the keys by which it is recognised in other runs: its sites, its IČO and its names. A
+link is checked against the record each time it is used. If the check fails, the decisions are not applied to that
+record, but the link stays stored for other runs.
 
-A decision corrects or confirms a field. A row is a line of the user's input list. An alias is a domain that redirects
-to the record's site. `Clues` are the facts of a record that identities are matched by.
+A row is a line of the user's input list. An alias is a domain that redirects to the record's site. `Clues` are the
+facts of a record that identities are matched by.
 """
 
 from collections import defaultdict
@@ -61,7 +62,7 @@ def row_keys(cells: Mapping[str, str]) -> RowKeys:
     name = f"{NAME_KEY}{''.join(name_key(row.name))}:{town}"
     # No two companies have the same name, but two sole traders in one town may. Their streets tell them apart.
     street = [f"{name}:{compact(place_of(row.address).street or '')}"] if row.address and not form else []
-    as_typed = f"{NAME_KEY}{compact(row.name)}:{town}"  # which stores of revision 0004 were keyed by
+    as_typed = f"{NAME_KEY}{compact(row.name)}:{town}"  # the form of the keys in stores of an earlier release
     return RowKeys(row.company_in, tuple(dict.fromkeys([*street, name, as_typed])))
 
 
@@ -80,7 +81,11 @@ class Clues:
 
     @property
     def own_rows(self) -> tuple[RowKeys, ...]:
-        """The user's rows about this record's company, or none if rows of several companies name the site."""
+        """Those of the user's rows for this site that are about the record's company.
+
+        These are the rows with the record's IČO. If there are none, all the rows count, unless they name several
+        companies.
+        """
         if self.company_in and (named := tuple(row for row in self.rows if row.company_in == self.company_in)):
             return named
         icos = {row.company_in for row in self.rows} | {self.company_in}
@@ -104,15 +109,15 @@ def clues_of(stored: Stored) -> Clues:
 
 
 def links_of(clues: Clues, ico: str | None) -> dict[str, Reason]:
-    """Returns the keys that the record proves to be its company's, each with the reason for the link.
+    """Returns the keys (sites, IČO and names) by which the record's company can be recognised in later runs.
 
-    `ico` is the company's IČO after corrections.
+    Each key is mapped to the reason for the link, such as `redirect`. `ico` is the company's IČO after corrections.
     """
     found: dict[str, Reason] = {ICO_KEY + ico: "stated"} if ico else {}
     found |= {key: "row" for row in clues.own_rows for key in row.exact}
     if clues.entry:
         found[clues.entry] = "row"
-    if len(clues.aliases) == 1 and not clues.is_listed:  # else the domains may be those of several companies
+    if len(clues.aliases) == 1 and not clues.is_listed:  # several aliases may belong to different companies
         found[clues.aliases[0]] = "redirect"
     if clues.site:
         found[clues.site] = "found" if clues.is_found else "row" if clues.is_listed or not clues.aliases else "redirect"
@@ -135,7 +140,7 @@ class Identities:
         self._matched: dict[str, list[Identity]] = {}
         self._learned: defaultdict[Identity, dict[str, Reason]] = defaultdict(dict)
         self.left_out: set[str] = set()  # sites with decisions that now show another company
-        # The entries of the run's queue that led to another company's site, each with its explanation.
+        # Maps the id of each listed site or website search that led to another company to a message for the user.
         self.detached = dict([*self._wrongly_found(run), *self._redirected_away(run)]) if self._all else {}
 
     def __bool__(self) -> bool:
@@ -143,9 +148,10 @@ class Identities:
         return bool(self._all)
 
     def of(self, stored: Stored) -> list[Identity]:
-        """Returns the identities of a record's company, usually one or none, and notes any newly proved links.
+        """Returns the identities that match a stored record, and remembers their new links for `save_links`.
 
-        There are two if the user decided on a row and on a site separately, before a run joined the two.
+        There is usually one identity or none. There are two if the user corrected a row and a site separately, before a
+        run showed them to be the same company.
         """
         record_id = stored.company.id
         if record_id not in self._matched:
@@ -158,16 +164,19 @@ class Identities:
         return self._matched[record_id]
 
     def save_links(self) -> None:
-        """Stores the links that the records so far have proved, so that they outlast the run."""
+        """Stores the new links that `of` has found since the last call, so that later runs can use them."""
         learned, self._learned = self._learned, defaultdict(dict)
         if learned:
-            # A store that cannot be written is still exported. Its links are learned again at the next reading.
+            # A read-only store must still be exported. The next export finds the same links again.
             with suppress(FirmyError), self._store.transaction() as transaction:
                 for identity, new_links in learned.items():
                     save_identity(transaction, identity, new_links)
 
     def _matching(self, clues: Clues) -> list[Identity]:
-        """Returns the identities that the site, its aliases and its rows lead to. New decisions go to the first."""
+        """Returns the identities that match a record by its site, by its aliases or by its rows, in that order.
+
+        It also adds to `left_out` each site whose decisions do not apply, because the site now shows another company.
+        """
         by_site = {clues.site or "": self._by_site(clues)}
         decision = next((one.decided("company_in") for one in by_site[clues.site or ""]), None)
         for alias in clues.aliases:
@@ -177,7 +186,7 @@ class Identities:
                 self.left_out.add(site)
         by_rows = self._by_rows(clues, decision.value if decision else clues.company_in)
         if not clues.site and len(by_rows) > 1:
-            # Of a company's several sites, none stands for the row unless the row itself was decided on.
+            # A row without a site matches several identities. Those with decisions made on a row are preferred.
             *earlier, last = by_rows
             others = {site for one in earlier for site in one.sites} - last.sites
             by_rows = [one for one in by_rows if one.is_decided_on_a_row]
@@ -196,7 +205,7 @@ class Identities:
         for cells in stored.all_cells or filter(None, [stored.cells]):
             icos = list(filter(None, map(ico_in, cells_with_role(cells, "company_in"))))
             keys += [ICO_KEY + ico for ico in icos]
-            # A row with an unknown IČO can only be a company that has none yet.
+            # A row with an IČO can match by name only an identity that has no IČO.
             if self._names and (not icos or self._some_lack_ico):
                 names = map(squeeze, cells_with_role(cells, "name"))
                 if any(compact(name) in self._names or "".join(name_key(name)) in self._names for name in names):
@@ -204,16 +213,16 @@ class Identities:
         return not self._by_key.keys().isdisjoint(keys)
 
     def _by_site(self, clues: Clues) -> list[Identity]:
-        """Returns the identities that are linked to the record's site, and whose link still holds."""
+        """Returns the identities that are linked to the record's site, except those that the record contradicts."""
         decided = [one for one in self._linked(clues.site) if one.links[clues.site or ""] == "decided"]
         others = [one for one in self._linked(clues.site) if one not in decided]
-        # Of a domain's successive owners, the latest has it, also in a week when the site cannot be read.
+        # If the domain has had several owners, the latest one matches, even when the site could not be read.
         owner = [one for one in decided if not _has_new_owner(one, clues)][-1:]
         possible = (one for one in others if _is_identity_of(one, clues) is not False)
         return owner + [one for one in possible if not self._is_separate_site(one, clues)]
 
     def _by_rows(self, clues: Clues, ico: str | None) -> list[Identity]:
-        """Returns the identities that the record's rows, its directory entry or its IČO lead to."""
+        """Returns the identities that match the record's rows, its directory entry or its corrected IČO, `ico`."""
         found = [
             one for row in clues.own_rows for key in row.all for one in self._linked(key) if _fits_row(one, row, ico)
         ]
@@ -223,10 +232,10 @@ class Identities:
         return [one for one in dict.fromkeys(found) if not clues.site or self._may_take_site(one, clues, ico)]
 
     def _may_take_site(self, identity: Identity, clues: Clues, ico: str | None) -> bool:
-        """Returns whether an identity that was matched by row or IČO may be linked to this record's site.
+        """Returns whether an identity that was matched by row or IČO may also be linked to this record's site.
 
-        One that has another site already needs the same IČO or name, or a search that found this site. The two sites
-        must also never have had separate records in one run.
+        An identity without another site always may. Otherwise the record must have the identity's IČO or name, or come
+        from a website search, and no run may have had separate records for the two sites.
         """
         if not identity.sites - {clues.site, clues.entry}:
             return True
@@ -254,9 +263,10 @@ class Identities:
                 self._by_key[key].append(identity)
 
     def _wrongly_found(self, run: Run) -> Iterator[tuple[str, str]]:
-        """Yields the id, with an explanation, of each website search whose result a corrected IČO has disproved.
+        """Yields the id of each website search that found the wrong company, with a message for the user.
 
-        That is so if, after the corrections, the found site's IČO differs from the one that was searched for.
+        A search is wrong if the user has corrected an IČO, and the found site's IČO now differs from the one searched
+        for.
         """
         of_sites = corrected_icos(self._all)
         of_rows = {
@@ -270,7 +280,7 @@ class Identities:
                 yield search, Message("record.found_but_corrected", site=site)
 
     def _redirected_away(self, run: Run) -> Iterator[tuple[str, str]]:
-        """Yields, with an explanation, each site with decisions that now redirects to another company of the list."""
+        """Yields each corrected site that now redirects to another company of the list, with a message for the user."""
         for site, target, ico, name in redirected_sites(self._store, run.id):
             clues = Clues(target, (site,), ico, name)
             owners = [one for one in self._linked(site) if one.standing]
@@ -279,7 +289,10 @@ class Identities:
 
 
 def _is_same_company(icos: tuple[str | None, str | None], names: tuple[str | None, str | None]) -> bool | None:
-    """Compares two IČOs or, if one is missing, two legal names. Returns None if neither pair can tell."""
+    """Returns whether two companies are the same, by their pair of `icos` or, if one is missing, by their `names`.
+
+    Returns None if both pairs are incomplete.
+    """
     if all(icos):
         return icos[0] == icos[1]
     return names_agree(names[0], names[1]) if names[0] and names[1] else None
@@ -299,10 +312,10 @@ def _is_identity_of(identity: Identity, clues: Clues) -> bool | None:
 
 
 def _owns(identity: Identity, clues: Clues) -> bool:
-    """Returns whether the record's site belongs to the company that the identity stands for.
+    """Returns whether the record's site belongs to the identity's company.
 
-    It does if the user made a decision on that site. Otherwise the IČO or name decides or, if neither tells, whether
-    the site is linked to the identity.
+    It does if the user made a decision on that site. Otherwise the IČOs or names are compared, and if they are missing,
+    the site must be linked to the identity.
     """
     reason, agrees = identity.links.get(clues.site or ""), _is_identity_of(identity, clues)
     return reason == "decided" or (bool(reason) if agrees is None else agrees)
@@ -328,7 +341,7 @@ def _has_new_owner(identity: Identity, clues: Clues) -> bool:
 
 
 def _fits_row(identity: Identity, row: RowKeys, site_ico: str | None) -> bool:
-    """Returns whether the identity, the user's row and the site can be one company, judging by their IČOs."""
+    """Returns False if the IČOs of the identity, the user's row and the site show them to be different companies."""
     ico, decision = identity.true_ico, identity.decided("company_in")
     if ico and site_ico and ico != site_ico:
         return False

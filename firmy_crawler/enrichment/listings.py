@@ -1,7 +1,8 @@
 """Fills what a site does not state from its listings: the directory or register entries that led to it.
 
-A place is a business as a directory lists it. Premises are the record's `addresses` other than its seat. The parameter
-`name` is the name of a record's field.
+A place is a business as a directory lists it. The seat is the registered office, and premises are the record's other
+`addresses`. The register is the Czech state register of companies. The parameter `name` is the name of a record's
+field.
 """
 
 import re
@@ -32,9 +33,10 @@ _AFTER_THE_NAME = re.compile(r"(?:,|\s[-–—])\s\w{2,}(?![\w.])")  # where a b
 
 
 def separate_lost_places(site: Company) -> list[Company]:
-    """Removes from the record the listings whose website now belongs to someone else, and returns a record for each.
+    """Handles directory entries that link to this `site` although another company owns it now.
 
-    If that leaves the site with no listing, its record says so and is put up for the user to check.
+    It removes those entries from the site's record, and returns a new record without a website for each. If no entry is
+    left, the site's record gets the status `no_website` and a warning for the user to check.
     """
     lost = [listing for listing in site.listings if has_another_owner(site, listing)]
     site.listings = [listing for listing in site.listings if listing not in lost]
@@ -127,7 +129,10 @@ def _fill_if_agreed(
     read: Callable[[Listing], Any],
     same: Callable[[Any, Any], bool] = eq,
 ) -> None:
-    """Fills the empty field `name` with what `read` takes from the entries, if all that have a value agree."""
+    """Fills the empty field `name` from the listings, if all the listings that have a value for it agree.
+
+    `read` returns a listing's value, and `same` tells whether two values agree.
+    """
     if _is_settled(company, name):
         return
     stated = [(value, listing) for listing in listings if (value := read(listing))]
@@ -136,9 +141,10 @@ def _fill_if_agreed(
 
 
 def _fill_addresses(company: Company, listings: list[Listing]) -> None:
-    """Fills an empty seat or else empty premises from the entries' addresses, unless the site names premises.
+    """Adds the listings' addresses to the record, unless the site itself names premises.
 
-    An address becomes the seat only if all the entries are at that one place, and nothing shows it to be a branch.
+    If all the listings have one address and none looks like a branch, that address fills an empty seat. Otherwise the
+    addresses are added as premises.
     """
     if _is_settled(company, "addresses"):
         return  # the site names its premises, so an entry's address is most likely one of them

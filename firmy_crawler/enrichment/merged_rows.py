@@ -56,7 +56,7 @@ def merged_cells(
 
 @lru_cache(maxsize=16)
 def _named_columns(headers: tuple[str, ...]) -> dict[str, str]:
-    """Returns, for each field of `_BY_HEADER` that the list has, the first header that names it."""
+    """Maps fields such as `vat_id` and `facebook` (`_BY_HEADER`) to the first of the `headers` that names each."""
     fields = {header: field_names().get(header_key(header), "") for header in reversed(headers)}
     return {field: header for header, field in fields.items() if field in _BY_HEADER}
 
@@ -84,9 +84,8 @@ class _RowMerge:
     def merge_field(self, field: str, headers: list[str]) -> None:
         """Merges one field of the record into the row's columns with these headers.
 
-        A filled cell is replaced only after a decision on the field, which either removed the cell's value or confirmed
-        a value that differs from it. The first column, if it is empty, gets the record's first value that the row
-        lacks.
+        An empty first column gets the record's first value that the row lacks. A filled cell is replaced only if the
+        user's decision on the field removed the cell's value, or confirmed a different value.
         """
         value = getattr(self._company, field)
         if field == "company_name" and not value and field not in self._decided:
@@ -122,10 +121,10 @@ class _RowMerge:
                 self.merged |= {columns[role]: text for role, text in _split_address(seat, columns).items()}
                 return
         if self._row.columns.keys() & columns.keys() and not (place or self._row.postcode):
-            return  # the row holds something that cannot be compared
+            return  # the row's address cells hold text that is not an address
         if address := next((one for one in [seat, *company.addresses] if _fits_row_address(self._row, one)), None):
             for role, text in _split_address(address, columns).items():
-                # A street that already ends in its number needs none beside it.
+                # The house number's column stays empty if the street's cell already has a number.
                 if role != "house_number" or not digits(self._cells.get(columns.get("address", ""), "")):
                     self.fill([columns[role]], text)
 
@@ -146,11 +145,11 @@ class _RowMerge:
         return _texts(row.name if field == "company_name" else getattr(row, field))
 
     def _is_edited(self, field: str, headers: list[str]) -> bool:
-        """Returns whether the user has changed these cells since deciding on the field, so that they must stay."""
+        """Returns whether the user has edited the row's cells under `headers` since their decision on the field."""
         texts = {compact(self._cells.get(header, "")) for header in headers} - {""}
         if any(texts <= set(map(compact, then.values())) for then in self._decided_on.get(field, ())):
             return False
-        # The run of the decision may have been pruned. A dismissed difference remembers the cell too.
+        # The run with the old row may have been deleted, but a dismissed doubt also stores the cell's old text.
         return not any(one.key in self._decided[field].dismissed for one in self._differences.values())
 
 
@@ -160,7 +159,10 @@ def _texts(value: Any) -> list[str]:
 
 
 def _is_in(field: str, text: str, others: Sequence[str]) -> bool:
-    """Returns whether a value of this field is among the others, whatever its case, punctuation or URL's start."""
+    """Returns whether `text` equals one of `others`, ignoring case, punctuation and a leading `https://www.`.
+
+    If `field` is the company's name, different spellings of one name are equal too.
+    """
     if field == "company_name":
         return any(names_agree(text, other) for other in others)
     first, *rest = (compact(_URL_START.sub("", each.strip().lower())) for each in (text, *others))

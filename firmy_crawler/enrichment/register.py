@@ -50,9 +50,10 @@ def question_about(company: Company, cells: Mapping[str, str] | None) -> str | N
 def ask_for_run(
     store: Store, run_id: int, questions: Iterable[str], base_url: str | None, directors: bool = False
 ) -> Asking:
-    """Stores for the run an answer to each question, and then the size and main trade of each subject found.
+    """Gets the run an answer to each question, and then the size and main trade of each subject that was found.
 
-    With `directors` it stores those too. It yields after each request, and returns the cause of an outage or None.
+    With `directors`, it gets the subjects' directors too. This generator yields after each request so that the caller
+    can stop it. Its return value is None, or the error message if the register stopped answering.
     """
     distinct = list(dict.fromkeys(questions))
     outage = yield from _complete_run(store, run_id, distinct, base_url, may_ask=True)
@@ -68,12 +69,12 @@ def ask_for_run(
 def ask_for(store: Store, questions: Iterable[str], base_url: str | None) -> Asking:
     """Asks the register the questions that have no fresh answer in the cache, and caches its answers.
 
-    It yields after each request or wait, and must be resumed in one thread, which holds the lock. It returns the cause
-    of an outage or None.
+    This generator yields after each request or wait so that the caller can stop it. It holds a lock, so one thread must
+    drive it. Its return value is None, or the error message if the register stopped answering.
     """
     distinct = list(dict.fromkeys(questions))
     while True:
-        with store.lock("register", wait=1) as is_our_turn:  # the limit is per user, so the shards of a run take turns
+        with store.lock("register", wait=1) as is_our_turn:  # all processes share ARES's rate limit, so they take turns
             if is_our_turn:
                 fresh = {key for key, answer in stored_answers(store, distinct) if now() - answer.asked_at < FRESH}
                 logger.info("Asking ARES %d questions", len(distinct) - len(fresh))
@@ -88,9 +89,10 @@ def ask_for(store: Store, questions: Iterable[str], base_url: str | None) -> Ask
 
 
 def _complete_run(store: Store, run_id: int, questions: list[str], base_url: str | None, may_ask: bool) -> Asking:
-    """Copies a fresh cached answer to the run for each question that it has no answer to yet.
+    """Copies a fresh cached answer to the run for each question that the run has no answer to yet.
 
-    If `may_ask`, it first asks the register for the answers that the cache lacks, as `ask_for` does.
+    If `may_ask`, it first asks the register for the answers that the cache lacks. This generator yields after each
+    request, and returns None, or the error message if the register stopped answering.
     """
     since = now() - FRESH
     answered = {question for question, _ in stored_answers(store, questions, run_id)}
@@ -133,10 +135,13 @@ def registered(
 
 
 def add_register(company: Company, cells: Mapping[str, str] | None, question: str, answer: Answer | None) -> None:
-    """Sets the record's `register` with flags for what differs, and fills a missing IČO that the answer proves."""
+    """Stores the register's `answer` in `company.register`, with flags such as `name_differs` or `ended`.
+
+    It also fills the record's missing IČO if exactly one subject in the answer has the record's name and address.
+    """
     if not (found := registered(company, cells, question, answer)):
         return
-    # A row of the register spider has the downloaded file's values. They stay wherever ARES gives none.
+    # The `register` spider has filled `company.register` from its own file. ARES overrides only what it knows.
     if question == f"{ICO_KEY}{company.register.get('company_in')}":
         given = {key: value for key, value in found.items() if value or key not in company.register}
         found = company.register | (given if answer else {})
@@ -150,7 +155,7 @@ def add_register(company: Company, cells: Mapping[str, str] | None, question: st
     }
     flags = [flag for flag, is_raised in raised.items() if is_raised]
     company.register = {**found, "matches": state != "not_found" and agrees, "flags": flags}
-    # An IČO from the user's row is proved by the same test as one from a search. One that the user emptied stays so.
+    # An IČO that the user has emptied leaves evidence behind, and must not be filled again.
     is_open = not company.company_in and "company_in" not in company.evidence
     if is_open and answer and company.company_name and _only_match(company.company_name, _places(company), answer):
         ico = company.company_in = found["company_in"]
@@ -159,7 +164,7 @@ def add_register(company: Company, cells: Mapping[str, str] | None, question: st
 
 
 def against_rows(company: Company, all_cells: Iterable[Mapping[str, str]]) -> dict[str, Any]:
-    """Returns the record's `register`, with flags added if a user's row has another IČO, name or seat."""
+    """Returns `company.register` with added flags if any of the user's rows has another IČO, name or seat."""
     if not company.register:
         return company.register
     rows = list(map(read_row, all_cells))

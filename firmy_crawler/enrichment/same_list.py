@@ -62,7 +62,8 @@ class ListMatcher:
     def are_same(self, one: Run, other: Run) -> bool:
         """Returns whether two runs are crawls of the same list.
 
-        If both have a name, the names decide. Otherwise they must be the same search, or share most companies.
+        If both runs have a list name, the names decide. Otherwise the runs must query a directory or register with the
+        same arguments, or have most of their companies in common.
         """
         if one.list_name and other.list_name:
             return one.list_name.casefold() == other.list_name.casefold()
@@ -105,16 +106,16 @@ def previous_run(store: Store, run: Run, *, crawls_only: bool = False) -> Run | 
 
 
 def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
-    """Returns the runs that may be deleted, oldest first.
+    """Returns the runs that `firmy prune` may delete, oldest first.
 
-    Such a run is not running, has been idle for `older_than`, and has at least `keep` later finished crawls of its
-    list. A crawl and its rereadings count as one. A named run is superseded only by runs of its name.
+    Such a run is not running, has been idle for `older_than`, and is followed by at least `keep` finished crawls of its
+    list. A crawl and its rereadings count as one. For a run with a list name, only later runs with that name count.
     """
     lists, old = ListMatcher(store), []
     histories: list[list[Run]] = []  # each list's finished runs, the newest first
     for run in reversed(list_runs(store)):
         candidates = (later for later in histories if later[0].list_name or not run.list_name)
-        # A list drifts over the months, so a run without a name is compared with the nearest one.
+        # A list changes over the months, so an unnamed run is compared with the list's run that is nearest in time.
         later = next((one for one in candidates if lists.are_same(run, one[0 if run.list_name else -1])), [])
         is_superseded = len({one.crawl for one in later} - {run.crawl}) >= keep and now() - run.active_at >= older_than
         if is_superseded and not any(state.alive for state in shard_states(store, run.id)):

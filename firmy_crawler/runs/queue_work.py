@@ -118,7 +118,7 @@ class QueueWork:
             else:
                 await self._visits.visit(target, target.id)
         except DropItem as reason:
-            self._writer.close(target.id, Mark(DROPPED, problem=str(reason)))
+            self._writer.add_without_record(target.id, Mark(DROPPED, problem=str(reason)))
         except BrokenSite as error:
             self._broken[target] = str(error)
         self._crawler.stats.inc_value("firmy/sites_done")
@@ -141,7 +141,7 @@ class QueueWork:
         """Stores a site or a search as crashed, with `detail` as the reason, so that `retry=yes` tries it again."""
         if target.wanted:
             problem = Message("record.search_failed", cause=detail)
-            self._writer.close(target.id, Mark("no_website", problem=problem, doubt="crashed"))
+            self._writer.add_without_record(target.id, Mark("no_website", problem=problem, doubt="crashed"))
         else:
             record = Company(target.id, target.url, crawled_at=timestamp(), status="refused", status_detail=detail)
             self._writer.add(target.id, record, [], [], doubt="crashed")

@@ -74,7 +74,7 @@ class Searches:
                 failure = failure or own_failure
             if not failure or not await self._visits.outages.was_down(entry.id, started, failure, is_guess=True):
                 break
-        self._writer.close(entry.id, _not_found(wanted, outcomes))
+        self._writer.add_without_record(entry.id, _not_found(wanted, outcomes))
 
     async def _try_candidate(
         self, search_id: str, wanted: Wanted, candidate: Candidate

@@ -23,7 +23,10 @@ class Answer(NamedTuple):
 
 
 def stored_answers(store: Store, questions: Iterable[str], run_id: int | None = None) -> Iterator[tuple[str, Answer]]:
-    """Yields each question that has been answered, with its answer: the run's own, or with no run the cached one."""
+    """Yields each of the questions that has a stored answer, with that answer.
+
+    The answers come from the copy that the run `run_id` keeps or, without `run_id`, from the shared cache.
+    """
     query = select(run_answers).where(run_answers.c.run_id == run_id) if run_id else select(register_answers)
     for some in batches(questions, QUESTIONS_PER_QUERY):
         for row in store.rows(query.where(query.selected_columns.question.in_(some))):
@@ -37,7 +40,10 @@ def cache_register_answers(store: Store, answers: Mapping[str, list[dict[str, An
 
 
 def copy_answers_to_run(store: Store, run_id: int, questions: Iterable[str], since: datetime) -> None:
-    """Copies to the run the cached answers that are not older than `since`. Its earlier answers stay."""
+    """Copies to the run the cached answers to these questions, except answers that are older than `since`.
+
+    An answer that the run has already is not overwritten.
+    """
     fresh = select(literal(run_id), register_answers).where(register_answers.c.asked_at >= since)
     for some in batches(questions, QUESTIONS_PER_QUERY):
         chosen = fresh.where(register_answers.c.question.in_(some))
@@ -45,7 +51,10 @@ def copy_answers_to_run(store: Store, run_id: int, questions: Iterable[str], sin
 
 
 def drop_answers(transaction: Store, values: Collection[str]) -> None:
-    """Erases every answer about these IČOs and names, with the size and directors of each subject in those answers."""
+    """Deletes the register's answers that mention any of the IČOs or names in `values`, from the cache and all runs.
+
+    It also deletes the answers about the size and the directors of each company in the deleted answers.
+    """
     icos = set()
     for table in (register_answers, run_answers):
         for value in values:

@@ -64,7 +64,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Self]:
-        """Yields a copy of the store whose queries share one connection. Whatever the copy writes is rolled back."""
+        """Yields a `Store` that runs all its queries on one connection, and never commits."""
         with self._connected() as connection:
             bound = copy(self)
             bound._connection = connection
@@ -72,10 +72,10 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:
-        """Yields a copy of the store whose writes are committed together when the block ends without an error."""
+        """Yields a `Store` that runs in one transaction, which is committed if the block ends without an error."""
         with self.reading() as bound, bound._connected() as connection, connection.begin():
             if self.path:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")  # else a write after a read would fail and not wait
+                connection.exec_driver_sql("BEGIN IMMEDIATE")  # so that a later write waits for other writers
             yield bound
 
     def rows(self, query: Executable, values: Values | list[Values] | None = None) -> Sequence[Any]:
@@ -110,7 +110,7 @@ class Store:
             return transaction.execute(statement, values)
 
     def execute_sql(self, statement: str, values: Any = None) -> None:
-        """Passes plain SQL, with `?` for each of the `values`, to the driver. It commits nothing by itself."""
+        """Runs a statement in plain SQL, which has a `?` for each of the `values`, and does not commit it."""
         with self._connected() as connection:
             connection.exec_driver_sql(statement if self.path else statement.replace("?", "%s"), values)
 
@@ -140,7 +140,7 @@ class Store:
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
-        """Yields the connection that this copy of the store is bound to, or else a new one."""
+        """Yields the connection that `reading` or `transaction` has opened for this object, or else a new one."""
         if self._connection:
             yield self._connection
         else:
@@ -160,7 +160,7 @@ class Store:
         """Creates or upgrades the tables. Refuses another program's database, and a store of a newer release."""
         with self._connected() as connection:
             tables, revision = tables_and_revision(connection)
-        # A PostgreSQL database may be shared with other programs' tables. A file is ours alone.
+        # A new store may share a PostgreSQL database with other programs' tables, but not a SQLite file.
         may_become_ours = create and not revision and not (self.path and tables)
         is_ours = revision and revision >= REVISIONS[0] and tables >= {"runs", "leads", "records"}
         if not (is_ours or may_become_ours):
@@ -216,7 +216,7 @@ def _database_url(location: str) -> URL:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     """Turns on foreign keys and faster, less durable commits for a new SQLite connection."""
     connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a power cut loses the last sites and harms nothing
+    connection.execute("PRAGMA synchronous = NORMAL")  # in WAL mode, a power cut loses only the last commits
 
 
 @contextmanager

@@ -78,7 +78,7 @@ class Identity:
 
     @property
     def is_decided_on_a_row(self) -> bool:
-        """Returns whether any decision was made on one of the user's rows that had no site."""
+        """Returns whether any of the decisions is about a row of the user's list that had no website."""
         return any(decision.record_id.startswith(ROW_PREFIX) for decision in self.decisions)
 
     @property
@@ -89,12 +89,15 @@ class Identity:
 
 
 def list_decisions(store: Store) -> list[Decision]:
-    """Returns the whole log, oldest first, with the withdrawn decisions."""
+    """Returns all the decisions in the store, oldest first, including the withdrawn ones."""
     return [Decision(*row) for row in store.rows(select(decisions).order_by(decisions.c.id))]
 
 
 def log_version(store: Store) -> int:
-    """Returns a number that rises by one with each decision made or withdrawn, and falls when some are erased."""
+    """Returns a counter by which the app notices that the decisions have changed.
+
+    The counter rises by one with each decision made or withdrawn, and falls when decisions are erased.
+    """
     return store.scalar(select(func.count() + func.count(decisions.c.withdrawn_at))) or 0
 
 
@@ -116,12 +119,15 @@ def withdraw(transaction: Store, ids: Collection[int], moment: datetime) -> list
 
 
 def edits_of_file(store: Store, file_key: str) -> list[FileEdit]:
-    """Returns the edits that an exported file held when it was last imported."""
+    """Returns the cells that the user had edited in an exported workbook when it was last imported.
+
+    `file_key` identifies the export that the workbook came from.
+    """
     return [FileEdit(*row) for row in store.rows(select(file_edits).where(file_edits.c.file_key == file_key))]
 
 
 def keep_file_edits(transaction: Store, edits: list[FileEdit]) -> None:
-    """Stores the edits found in an imported file, in place of the earlier ones of the same fields."""
+    """Stores the cells that the user edited in an imported workbook, replacing earlier edits of the same fields."""
     transaction.execute(transaction.upsert(file_edits), [edit._asdict() for edit in edits])
 
 
@@ -140,7 +146,7 @@ def load_identities(store: Store) -> list[Identity]:
 
 
 def corrected_icos(identities: Iterable[Identity]) -> dict[str, str | None]:
-    """Returns the IČO that the user set, by site, for the sites whose IČO they corrected or emptied."""
+    """Maps the id of each site whose IČO the user has corrected to the new IČO, or to None if they emptied it."""
     return {
         site: decision.value
         for identity in identities
@@ -157,7 +163,7 @@ def add_identity(transaction: Store, company_in: str | None, company_name: str |
 
 
 def save_identity(transaction: Store, identity: Identity, new_links: Mapping[str, Reason]) -> None:
-    """Updates the identity's IČO and name, and links further keys to it."""
+    """Stores the identity's IČO and name, and adds `new_links`, which maps each key to the reason for its link."""
     known = {"company_in": identity.company_in, "company_name": identity.company_name}
     transaction.execute(companies.update().where(companies.c.id == identity.id), known)
     rows = [{"company_id": identity.id, "key": key, "reason": reason} for key, reason in new_links.items()]

@@ -1,7 +1,8 @@
-"""Erases a company for `firmy forget`: finds its sites, deletes all that the store holds of it, and leaves no trace.
+"""Erases a company for `firmy forget`: finds its sites, and deletes all that the store holds about it.
 
-A scope is all that is to be erased of one company. A portal is a site that hosts pages of several companies, its
-tenants. Forgetting a tenant leaves the portal. A lead is a row of the user's list or an entry of a directory.
+A scope is all that is to be erased of one company. A portal is a site that hosts pages of several companies, which are
+its tenants. Forgetting a tenant keeps the rest of the portal. A lead is a row of the user's list or an entry of a
+directory. The register is ARES, the Czech state register of companies.
 """
 
 import re
@@ -56,7 +57,11 @@ class Erased(NamedTuple):
 
 
 def stored_leads(store: Store) -> Iterator[Any]:
-    """Yields every run's leads, each as its run, position, site, record, entry's id, entry's IČO and row's cells."""
+    """Yields a tuple for each lead of every run.
+
+    The tuple holds the run's id, the lead's position, the ids of its site and its record, the id and IČO of its
+    directory entry, and the cells of its row. What a lead lacks is None.
+    """
     query = select(*leads.c["run_id", "position", "site_id"], sites.c.record_id, _ENTRY_ID, _ENTRY_ICO, leads.c.cells)
     return store.stream(query.select_from(schema.LEADS_WITH_SITES))
 
@@ -73,9 +78,9 @@ def stated_icos(store: Store, record_ids: Collection[str]) -> dict[str, str]:
 
 
 def sites_scope(store: Store, typed: Iterable[str]) -> Scope:
-    """Returns what to erase for the sites, pages or directory entries that the user has `typed`.
+    """Returns what to erase for the domains, URLs of pages and ids of directory entries that the user has `typed`.
 
-    That includes the domains that redirect to them or that they redirect to, unless those are another company's too.
+    The scope includes domains that redirect to or from those sites, unless such a domain also serves another company.
     """
     scope = Scope()
     for text in typed:
@@ -107,7 +112,10 @@ def sites_scope(store: Store, typed: Iterable[str]) -> Scope:
 
 
 def erase(store: Store, scopes: Iterable[Scope]) -> Erased:
-    """Deletes everything in the scopes in one transaction, and puts their keys on the list of forgotten companies."""
+    """Deletes everything in the scopes in one transaction, and returns how many records and leads were deleted.
+
+    It also puts the companies on the list of forgotten ones, which later crawls skip.
+    """
     with store.transaction() as transaction:
         counts = [_erase_company(transaction, scope) for scope in scopes]
         _clear_mentions(transaction)
@@ -120,9 +128,9 @@ def erase(store: Store, scopes: Iterable[Scope]) -> Erased:
 
 
 def _is_tenant(store: Store, site: str, page: str) -> bool:
-    """Returns whether the page belongs to one company on a portal.
+    """Returns whether the `page` of a `site` belongs to one company on a portal.
 
-    It does if another domain redirected to the page, or if it was listed beside other pages of the same site.
+    It does if another domain redirected to the page, or if a list named it beside other pages of the same site.
     """
     listed = set(map(page_id, store.scalars(select(leads.c.website).where(leads.c.site_id == site).distinct())))
     reached = _reached_pages(store, site) if _aliases(store, [site]) else set()
@@ -136,13 +144,13 @@ def _aliases(store: Store, record_ids: Iterable[str]) -> set[str]:
 
 
 def _reached_pages(store: Store, record_id: str) -> set[str]:
-    """Returns the `page_id` of each URL at which a visit that gave this record ended."""
+    """Returns the pages at which crawls of this record ended after redirects, each as a normalised URL."""
     urls = store.scalars(select(_FINAL_URL).where(records.c.id == record_id))
     return {page for url in urls if url and (page := page_id(url))}
 
 
 def _is_home(page: str) -> bool:
-    """Returns whether a `page_id` names a home page, perhaps with a path such as `/cs` or `/index.php`."""
+    """Returns whether a normalised URL names a home page, perhaps with a path such as `/cs` or `/index.php`."""
     return bool(_HOME_PATH.fullmatch(page.removeprefix(site_id(page) or "")))
 
 
@@ -182,9 +190,10 @@ def _erase_company(transaction: Store, scope: Scope) -> Erased:
 
 
 def _detach_tenant(transaction: Store, page: str) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
-    """Returns the SQL conditions for the leads that name a tenant's page, and for the records that were read from it.
+    """Prepares the erasing of a tenant's page, and returns two SQL conditions that select what to delete.
 
-    In the runs that visited the page, the portal's entry in the queue gets the URL of its home page instead.
+    The first selects the leads that name the page, and the second the records that were extracted from it. The function
+    also replaces the page's URL in the crawl queue with the URL of the portal's home page.
     """
     site = site_id(page)
     websites = transaction.scalars(select(leads.c.website).where(leads.c.site_id == site).distinct())
@@ -201,7 +210,10 @@ def _detach_tenant(transaction: Store, page: str) -> tuple[ColumnElement[bool], 
 def _register_questions(
     store: Store, scope: Scope, their_records: ColumnElement[bool], their_leads: ColumnElement[bool]
 ) -> set[str]:
-    """Returns the IČOs and names under which the register may have been asked about the company."""
+    """Returns the IČOs and names under which the register may have been asked about the scope's company.
+
+    `their_records` and `their_leads` are the SQL conditions that select the company's records and leads.
+    """
     stated = select(records.c.company_in, records.c.company_name).where(their_records)
     listed = select(_ENTRY_ICO, _ENTRY_NAME).where(their_leads)
     naming = decisions.c.company_id.in_(scope.identities), decisions.c.field.in_(["company_in", "company_name"])
@@ -215,12 +227,12 @@ def _register_questions(
 
 
 def _clear_mentions(transaction: Store) -> None:
-    """Removes the forgotten sites from the runs' arguments, and empties the cells of the leads marked as forgotten."""
+    """Removes forgotten sites from the runs' stored arguments, and blanks the user's rows of forgotten companies."""
     keys = forgotten(transaction)
     for run in list_runs(transaction):
         if (arguments := without_sites(run.arguments, keys)) != run.arguments:
             update_run(transaction, run.id, arguments=arguments)
     for lead in transaction.rows(select(leads).where(leads.c.problem == FORGOTTEN)):
-        if any((lead.cells or {}).values()):  # an older store may hold the cells of such a row
+        if any((lead.cells or {}).values()):  # an earlier release kept the text in such rows
             same = leads.update().where(leads.c.run_id == lead.run_id, leads.c.position == lead.position)
             transaction.execute(same, {"cells": dict.fromkeys(lead.cells, "")})

@@ -18,19 +18,19 @@ FORGOTTEN = Message("record.forgotten")
 
 
 def masked(key: str) -> str:
-    """Returns the key as the list holds it: an IČO or a name as a hash, and the id of a site as it is."""
+    """Returns a key in its stored form: an IČO or a name is hashed, and the id of a site is unchanged."""
     if not key.startswith((ICO_KEY, NAME_KEY)):
         return key
     return f"{key.partition(':')[0]}:{blake2b(key.encode(), digest_size=12).hexdigest()}"
 
 
 def forgotten(store: Store) -> set[str]:
-    """Returns the masked keys of all forgotten companies."""
+    """Returns the keys of all forgotten companies, with the IČOs and names hashed."""
     return set(store.scalars(select(forgotten_keys.c.id)))
 
 
 def forgotten_icos(store: Store) -> set[str]:
-    """Returns the masked IČOs that the user asked to forget. No site that states one of them is stored."""
+    """Returns the hashed keys of the IČOs that the user named to `firmy forget`."""
     return set(store.scalars(select(forgotten_keys.c.company).where(forgotten_keys.c.company.startswith(ICO_KEY))))
 
 
@@ -40,7 +40,10 @@ def is_forgotten(store: Store, site: str) -> bool:
 
 
 def page_id(address: str) -> str | None:
-    """Returns a key for one page, such as a company's page on a portal. For a home page it is the site's id."""
+    """Returns a page's URL in a normalised form such as `portal.example/alfa`, or None if it is no web address.
+
+    For a home page, the result is the id of the site.
+    """
     url, site = web_url(address), site_id(address)
     if not url or not site or "/" in site:
         return site
@@ -62,9 +65,9 @@ def without_sites(arguments: dict[str, str], site_ids: Container[str]) -> dict[s
 
 
 def undo_forgetting(store: Store, keys: Collection[str]) -> int:
-    """Takes the companies with any of these keys off the list, and returns the number of their sites.
+    """Takes the companies with any of these keys off the list, so that later crawls may visit them again.
 
-    A company without a site counts as one.
+    Returns the number of their sites, in which a company without a site counts as one.
     """
     companies = select(forgotten_keys.c.company).where(forgotten_keys.c.id.in_(list(map(masked, keys))))
     statement = forgotten_keys.delete().where(forgotten_keys.c.company.in_(companies))

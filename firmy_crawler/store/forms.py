@@ -44,9 +44,9 @@ def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -
 
 
 def with_reasons(values: dict[str, Any]) -> dict[str, Any]:
-    """Returns a table row's values, plus `X_reason` for each column X that holds a message.
+    """Returns the `values` for a table's row, adding a column such as `error_reason` for each message such as `error`.
 
-    `X_reason` has the message's code and parameters.
+    The added column holds the message's code and parameters, from which the message can be translated later.
     """
     return values | {f"{name}_reason": reason_of(values[name]) for name in _MESSAGE_COLUMNS if name in values}
 
@@ -59,11 +59,11 @@ def listing_from(data: dict[str, Any]) -> Listing:
 
 
 def wanted_from(data: dict[str, Any]) -> Wanted:
-    """Builds a wanted company from its stored JSON."""
+    """Builds, from its stored JSON, the description of a company whose website is to be searched for."""
     values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
     return Wanted(**values)
 
 
 def has_all_fields(data: dict[str, Any]) -> bool:
-    """Returns False for a record that an earlier release stored, which lacks the newer fields."""
+    """Returns whether a stored record has all of today's fields, which a record of an earlier release lacks."""
     return all(name in data for name in _COMPANY_FIELDS)

@@ -51,7 +51,7 @@ class Shared(NamedTuple):
 def index_sites(transaction: Store, run_id: int, found: Iterable[tuple[Company, list[str]]]) -> None:
     """Indexes each company with the texts of its pages. A site that gave no text this time keeps its earlier entry."""
     columns, marks, updated = "record_id, run_id, name, text", "?, ?, ?, ?", "text = excluded.text"
-    if is_postgresql := not transaction.path:  # SQLite's triggers do this part themselves
+    if is_postgresql := not transaction.path:  # in SQLite, triggers update the index of words
         columns += ", terms"
         marks += ", to_tsvector('simple', ?)"
         updated += ", terms = excluded.terms"
@@ -70,7 +70,10 @@ def index_sites(transaction: Store, run_id: int, found: Iterable[tuple[Company, 
 
 
 def index_values(transaction: Store, run_id: int, companies: Iterable[Company]) -> None:
-    """Indexes the names and keys of records that a directory completed, unless a later run has indexed them."""
+    """Indexes the companies' names and connecting values, but no text, unless a later run has indexed them.
+
+    The export calls it for records whose empty fields it has filled from a directory's entries.
+    """
     for company in sorted(companies, key=lambda company: company.id):  # in one order, so that shards cannot deadlock
         row = {"record_id": company.id, "run_id": run_id, "name": _indexed_name(company)}
         if transaction.execute(_UPSERT_NAME, row):
@@ -78,7 +81,7 @@ def index_values(transaction: Store, run_id: int, companies: Iterable[Company]) 
 
 
 def move_index_to_run(store: Store, run_id: int, record_ids: Collection[str]) -> None:
-    """Moves the sites' text in the search index to this run, so that it survives the pruning of the earlier run."""
+    """Assigns the sites' entries in the search index to this run, so that deleting an earlier run keeps them."""
     chosen = search_sites.c.record_id.in_(record_ids), search_sites.c.run_id < run_id
     store.execute(search_sites.update().where(*chosen).values(run_id=run_id))
 
@@ -90,7 +93,7 @@ def _indexed_name(company: Company) -> str | None:
 
 
 def _shortened_pages(texts: list[str]) -> list[str]:
-    """Cuts the longest pages, mostly terms and conditions, until all the pages fit in MAX_SITE_CHARACTERS."""
+    """Returns the pages' texts with the longest ones cut, so that together they fit in MAX_SITE_CHARACTERS."""
     room = MAX_SITE_CHARACTERS
     for done, length in enumerate(sorted(map(len, texts))):
         share = room // (len(texts) - done)
@@ -139,9 +142,10 @@ def _account_key(account: str) -> str:
 
 
 def site_named(store: Store, name: str, site_id: str | None) -> tuple[str, str | None] | None:
-    """Returns the id and name of the indexed record that `name` means, or None.
+    """Looks up a company by the text `name`, and returns the id and name of its record, or None.
 
-    `name` may be its id, an alias, its IČO or its legal name. `site_id` is `name` read as a web address, if it is one.
+    `name` may be the record's id, a domain that redirects to it, its IČO or its legal name. `site_id` is the domain in
+    `name` if that is a web address, and otherwise None.
     """
     known = select(search_sites.c.record_id, search_sites.c.name).order_by(search_sites.c.record_id).limit(1)
     alias = sites.c.run_id.in_(select(runs.c.id)) & (sites.c.id == (site_id or name))
@@ -158,7 +162,7 @@ def site_named(store: Store, name: str, site_id: str | None) -> tuple[str, str |
 
 
 def shared_values(store: Store, record_id: str) -> list[Shared]:
-    """Returns the values, other than its name, that the record has in common with other records."""
+    """Returns each phone, e-mail, IČO, bank account or address that the record shares with another record."""
     own, other = search_keys.alias(), search_keys.alias()
     query = (
         select(own.c.key, own.c.value, other.c.record_id, search_sites.c.name, other.c.value)
@@ -198,13 +202,13 @@ def _matches(reader: Store, groups: list[list[str]]) -> Subquery:
     else:
         either, both, terms = " | ", " & ", "CAST(:query AS tsquery)"
         sql = f"SELECT id, -ts_rank(terms, {terms}) AS rank FROM search_sites WHERE terms @@ {terms}"
-        # The planner takes each form of a word for a common term, and would read every site instead of the index.
+        # PostgreSQL's planner overestimates the matches, and would scan the whole table instead of the index.
         reader.execute_sql("SET LOCAL enable_seqscan = off")
     query = both.join(f"({either.join(group)})" for group in groups)
     return text(sql).bindparams(query=query).columns(column("id"), column("rank")).subquery()
 
 
 def sample_texts(store: Store, most: int, without: list[str]) -> list[str]:
-    """Returns the texts of the most recently added sites, except those in `without`."""
+    """Returns the texts of the `most` sites that were indexed last, skipping the records whose ids are in `without`."""
     others = select(search_sites.c.text).where(search_sites.c.record_id.not_in(without))
     return store.scalars(others.order_by(search_sites.c.id.desc()).limit(most))

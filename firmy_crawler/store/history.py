@@ -1,6 +1,7 @@
 """Queries across runs: what a site gave earlier, what may have changed, and what a new run can reuse.
 
-A lead is a row of the user's list or an entry of a directory. A search looks for a company's website.
+A lead is a row of the user's list or an entry of a directory. A search looks for the website of a lead that names none,
+by trying guessed domains. The register is ARES, the Czech state register of companies.
 """
 
 from collections import defaultdict
@@ -38,7 +39,10 @@ class EarlierVisit(NamedTuple):
 
 
 def last_read(store: Store, ids: Collection[str], run_ids: Sequence[int], status: str = "ok") -> dict[str, Company]:
-    """Returns each site's latest record of that status, with its evidence. `run_ids` has the oldest run first."""
+    """Returns, by id, the latest record with this `status` that each of the sites `ids` has in the runs `run_ids`.
+
+    `run_ids` has the oldest run first. The records include their evidence.
+    """
     query = select(records).where(records.c.run_id.in_(run_ids), records.c.id.in_(ids), records.c.status == status)
     latest = {row.id: row for row in sorted(store.rows(query), key=lambda row: run_ids.index(row.run_id))}
     return {id_: company_from(row.data, row.evidence) for id_, row in latest.items()}
@@ -77,10 +81,10 @@ def record_in_run(store: Store, run: Run, site_id: str) -> Company | None:
 def records_last_reached(
     store: Store, run_id: int, earlier: Sequence[int], statuses: Collection[str]
 ) -> dict[str, str]:
-    """Returns, for each site that was down in this run, the id of the record that it last gave in an earlier run.
+    """Maps the id of each record whose site was down in this run to the id of its last good record in `earlier` runs.
 
-    A site was down if it has one of `statuses`. A search counts too if a candidate site did not answer. The keys are
-    the ids of this run's records, and `earlier` has the oldest run first.
+    A site was down if it has one of `statuses`, or if a search for it got no answer from a guessed domain. `earlier`
+    holds the ids of runs, the oldest first.
     """
     then = sites.alias()
     is_down = sites.c.status.in_(statuses) | (sites.c.record_id.is_(None) & sites.c.doubt.in_(["silent", "unread"]))
@@ -94,15 +98,18 @@ def records_last_reached(
 
 
 def found_sites(store: Store, run_id: int) -> Sequence[tuple[str, str, str | None, str | None]]:
-    """Returns each search that found a site: its id, the site, the wanted IČO and the one that the site states."""
+    """Returns a tuple for each of the run's searches that found a website.
+
+    The tuple holds the search's id, the site's id, the IČO that was searched for, and the IČO that the site states.
+    """
     query = select(sites.c.id, records.c.id, sites.c.wanted["company_in"].as_string(), records.c.company_in)
     return store.rows(query.join(records, _RECORD_OF_SITE).where(sites.c.run_id == run_id, IS_SEARCH))
 
 
 def redirected_sites(store: Store, run_id: int) -> Sequence[tuple[str, str, str | None, str | None]]:
-    """Returns the run's sites that redirect to another of its sites, each with that other's id, IČO and name.
+    """Returns the sites that the user has made corrections about and that now redirect to another site of the run.
 
-    Only sites that are linked to a company's identity, which a user's correction creates, are included.
+    Each tuple holds the site's id, and then the id, IČO and name of the record that it redirects to.
     """
     other = sites.alias()
     is_no_redirect = (other.c.id == records.c.id) | other.c.wanted.is_not(None)
@@ -135,10 +142,10 @@ def sites_that_may_differ(store: Store, old_id: int, new_id: int) -> set[str] | 
     may_differ = [records.c.status == "partial", ~alike]
     queries: list[Executable] = [before.except_(after), after.except_(before), after.where(sites.c.record_id.is_(None))]
     rows = select(_ROW_ID).select_from(LEADS_WITH_SITES)
-    # A row without a site may be a company that has one in the other run, and decisions may detach a linked site.
+    # A row without a site may have one in the other run, and a user's correction may change a row's site.
     queries += [rows.where(of_both, sites.c.record_id.is_(None)), select(links.c.key)]
     if is_register_checked(store, old_id) and is_register_checked(store, new_id):
-        # Without an IČO on the site, the register was asked something else.
+        # A site without an IČO was looked up by its name or by the row's IČO, whose answers are not compared here.
         may_differ.append(records.c.company_in.is_(None))
         queries.append(of_new.where(_has_changed_register_answer(old_id, new_id)))
     queries.append(of_new.where(or_(*may_differ)))
@@ -179,9 +186,9 @@ def _rows_by_site(store: Store, run_id: int, site_ids: Sequence[str]) -> default
 
 
 def sample_of_leads(store: Store, run_id: int, step: int) -> list[tuple[set[str], dict[str, str] | None]]:
-    """Returns a pair for every `step`th lead: its site's ids before and after redirects, and its row of the list.
+    """Samples every `step`th lead of the run, and returns for each the ids of its site and the cells of its row.
 
-    A lead that has neither, such as an excluded one, says nothing about the list and is left out.
+    The ids are those before and after redirects. A lead with neither a site nor a row is left out.
     """
     query = select(leads.c.site_id, sites.c.record_id, leads.c.cells).select_from(LEADS_WITH_SITES)
     rows = store.rows(query.where(leads.c.run_id == run_id, leads.c.position % step == 0))
@@ -189,7 +196,7 @@ def sample_of_leads(store: Store, run_id: int, step: int) -> list[tuple[set[str]
 
 
 def known_sites(store: Store, run_id: int, ids: Collection[str]) -> set[str]:
-    """Returns those of the sites that the run lists, or has reached through a redirect or a search."""
+    """Returns those of the sites `ids` that the run lists, or has reached through a redirect or a search."""
     found = (select(id_).where(sites.c.run_id == run_id, id_.in_(ids)) for id_ in (sites.c.id, sites.c.record_id))
     return set(store.scalars(union(*found)))
 

@@ -1,7 +1,8 @@
-"""Stores the leads that discovery finds, in order, and puts each lead's site or search in the queue once.
+"""Stores a run's leads in order, and puts each lead's site or search in the crawl queue once.
 
-A lead is a row of the user's list or an entry of a directory. A search looks for the website of a lead that names none.
-A forgotten company is one that `firmy forget` has erased.
+A lead is a row of the user's list or an entry of a directory, and discovery is the phase in which a spider collects the
+leads. A search looks for the website of a lead that names none. A forgotten company is one that `firmy forget` has
+erased.
 """
 
 import zlib
@@ -38,7 +39,11 @@ class LeadWriter:
         may_be_local: Callable[[str], bool],
         key_of: Callable[[Lead], str | None] = lambda _: None,
     ) -> None:
-        """`may_be_local` says whether a host may have a private address. `key_of` returns a lead's IČO or name key."""
+        """Prepares to add leads to the run, and deletes the leads that were stored after the run's last checkpoint.
+
+        `may_be_local` says whether the user allows a host to have a private IP address. `key_of` returns the IČO or
+        name by which a lead is looked up among the forgotten companies.
+        """
         self._store, self._run_id, self._may_be_local, self._key_of = store, run_id, may_be_local, key_of
         self._forgotten, self._forgotten_icos = forgotten(store), forgotten_icos(store)
         self._leads: list[tuple[Any, ...]] = []
@@ -73,7 +78,7 @@ class LeadWriter:
             is_local = self._may_be_local(host_of(url))
             self._sites.append((self._run_id, site, self.count, url, is_local, _bucket_of(site), None))
         elif site and lead.wanted:
-            # Companies of one name try the same domains, so they go to one shard and take turns.
+            # Companies of one name guess the same domains, so one process gets all their searches.
             bucket = _bucket_of(core_words(lead.wanted.names[0]) if lead.wanted.names else site)
             self._sites.append((self._run_id, site, self.count, "", False, bucket, json_text(lead.wanted)))
 
@@ -86,7 +91,7 @@ class LeadWriter:
         return bool(keys) and masked(self._key_of(lead) or "") in keys
 
     def flush(self, **run_values: Any) -> None:
-        """Stores the buffered leads, and sets these columns of the run in the same transaction."""
+        """Stores the buffered leads, and in the same transaction sets the run's columns to `run_values`."""
         with self._store.transaction() as transaction:
             # Rows that are sorted by site touch each page of the index only once, which is faster.
             _insert(transaction, leads, leads.c.keys(), sorted(self._leads, key=lambda row: row[2] or ""))
@@ -104,7 +109,7 @@ class LeadWriter:
         self._store.execute(unmarked.values(with_reasons({"incomplete": reason})))
 
     def set_notice(self, notice: str) -> None:
-        """Stores a message that says what discovery is waiting for."""
+        """Stores a progress message for the user, which says what discovery is waiting for."""
         self.flush(notice=notice)
 
     def finish(self) -> None:
@@ -124,12 +129,15 @@ def count_leads(store: Store, run_id: int) -> int:
 
 
 def excluded_lead(reason: str) -> Lead:
-    """Returns what is stored for a lead that `-a exclude=` leaves out: only the reason, so that it can be counted."""
+    """Returns an empty lead that stands in for a lead which `-a exclude=` leaves out, and holds only the `reason`."""
     return Lead(None, problem=EXCLUDED + reason)
 
 
 def exclude_records(store: Store, run_id: int, reasons: Mapping[str, str]) -> None:
-    """Empties all the leads of some records, and marks them as excluded. `reasons` is keyed by the records' ids."""
+    """Empties the leads that led to some records, and marks those leads as left out by `-a exclude=`.
+
+    `reasons` maps the id of each such record to the reason for its exclusion.
+    """
     lead = leads.update().where(leads.c.run_id == run_id, leads.c.position == bindparam("at"))
     with store.transaction() as transaction:
         for reason in set(reasons.values()):
@@ -139,7 +147,7 @@ def exclude_records(store: Store, run_id: int, reasons: Mapping[str, str]) -> No
 
 
 def count_excluded(store: Store, run_id: int) -> Counter[str]:
-    """Returns the number of excluded rows or entries by reason."""
+    """Counts, by reason, the run's leads that `-a exclude=` left out."""
     is_excluded = leads.c.run_id == run_id, leads.c.problem.startswith(EXCLUDED)
     query = select(leads.c.problem, func.count()).where(*is_excluded).group_by(leads.c.problem)
     return Counter({problem.removeprefix(EXCLUDED): count for problem, count in store.rows(query)})

@@ -1,9 +1,9 @@
 """A run's durable queue of sites and searches: claiming entries, putting failed ones back, and counting progress.
 
-A search looks for the website of a company, which `Wanted` describes, by trying guessed domains. An entry waits until
-its status is stored. Its `doubt` is "silent" if no server answered at all, and "unasked" if it is a search that was
-skipped or had nothing to try. A shard is one process's share of the entries. An entry's attempts count the processes
-that died while working on it.
+An entry is a site to crawl or a search, which looks for the website of a company (`Wanted`) by trying guessed domains.
+An entry waits until its status is stored. Its `doubt` is "silent" if no server answered at all, and "unasked" if it is
+a search that was skipped or had nothing to try. A shard is one process's share of the entries. An entry's attempts
+count the processes that died while working on it.
 """
 
 from collections import Counter
@@ -79,7 +79,7 @@ class Tally:
         return round(60 * self.waiting / self.per_minute) if self.per_minute else None
 
     def pace(self) -> str:
-        """Returns the speed and the time left, as text for a line of progress."""
+        """Returns text for a line of progress, such as `120 a minute, 0:05:00 left`."""
         if self.seconds_left is None:
             return "time left unknown"
         return f"{self.per_minute:,.0f} a minute, {timedelta(seconds=self.seconds_left)} left"
@@ -93,9 +93,10 @@ _QUEUED_SITES = select(*sites.c[QueuedSite._fields])
 
 
 def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int, searches: bool) -> list[QueuedSite]:
-    """Returns up to `limit` waiting sites past the position `after`, or with `searches` waiting searches.
+    """Takes up to `limit` waiting entries past the position `after` for this process to work on, and returns them.
 
-    Only entries with at least `min_attempts` are taken. Each gets one more attempt, so that a crash leaves a trace.
+    It takes searches if `searches` is true, and otherwise sites, and only entries with at least `min_attempts`. It adds
+    one to each entry's attempts at once, so that an entry which crashes the process can be recognised later.
     """
     query = _QUEUED_SITES.where(_waiting(run.id, run.shard), sites.c.position > after, sites.c.attempts >= min_attempts)
     query = query.where(IS_SEARCH if searches else ~IS_SEARCH).order_by(sites.c.position).limit(limit)
@@ -105,7 +106,7 @@ def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int, sea
 
 
 def release(store: Store, run_id: int, entries: Iterable[QueuedSite]) -> None:
-    """Undoes the attempt that `claim` counted for each entry, since it stopped cleanly and caused no crash."""
+    """Gives back unfinished entries after a clean stop, by undoing the attempt that `claim` counted for each."""
     _add_attempts(store, run_id, entries, -1)
 
 
@@ -115,14 +116,17 @@ def count_waiting(store: Store, run_id: int, shard: Shard) -> int:
 
 
 def has_waiting(store: Store, run_id: int, shard: Shard, *, searches: bool, min_attempts: int = 0) -> bool:
-    """Returns whether the shard has a waiting search or, without `searches`, a waiting site."""
+    """Returns whether the shard has a waiting entry with at least `min_attempts`.
+
+    It looks only at searches if `searches` is true, and otherwise only at sites.
+    """
     kind = IS_SEARCH if searches else ~IS_SEARCH
     query = select(sites.c.id).where(_waiting(run_id, shard), kind, sites.c.attempts >= min_attempts)
     return store.scalar(query.limit(1)) is not None
 
 
 def answering_sites(store: Store, run_id: int, limit: int) -> list[QueuedSite]:
-    """Returns the last sites in the queue that were read without a problem."""
+    """Returns up to `limit` of the run's sites that have the status `ok`, from the end of the queue."""
     query = _QUEUED_SITES.where(sites.c.run_id == run_id, sites.c.status == "ok", ~IS_SEARCH)
     return [QueuedSite(*row) for row in store.rows(query.order_by(sites.c.position.desc()).limit(limit))]
 
@@ -133,7 +137,10 @@ def limit_attempts(store: Store, run: Run, most: int) -> int:
 
 
 def requeue_failed(store: Store, run: Run) -> None:
-    """Puts back in the queue the entries that a retry may improve, except searches whose guesses never answered."""
+    """Puts the shard's partly read, unreachable and blocked sites and its inconclusive searches back in the queue.
+
+    A search stays finished if none of its guessed domains answered.
+    """
     _requeue(store, run, sites.c.status.in_(RETRIED) | (sites.c.doubt != "silent"))
 
 
@@ -143,7 +150,10 @@ def requeue_silent(store: Store, run: Run) -> None:
 
 
 def silence(store: Store, run: Run) -> Silence | None:
-    """Returns a summary of the shard's entries that got no answer, or None if there are none or any server answered."""
+    """Describes a suspected network outage, in which no server has answered in the whole run.
+
+    Returns None if any server answered, or if the shard has no entry that went unanswered.
+    """
     done = sites.c.run_id == run.id, sites.c.status.is_not(None)
     answered = func.coalesce(sites.c.doubt, "").not_in(["silent", "unasked"])
     if store.scalar(select(sites.c.id).where(*done, answered).limit(1)):
@@ -161,7 +171,10 @@ def silence(store: Store, run: Run) -> Silence | None:
 
 
 def loss_since(store: Store, run: Run, last: int) -> Loss:
-    """Counts the shard's sites that the earlier run `last` could read, and by status those that this run could not."""
+    """Compares this run with the earlier run whose id is `last`, to show how many sites have stopped working.
+
+    The result has the number of the shard's sites that were read then, and counts by status those that failed now.
+    """
     then = sites.alias()
     read_then = sites.join(then, (then.c.run_id == last) & (then.c.id == sites.c.id) & then.c.status.in_(ANSWERED))
     # A site that the user left out, with a pipeline or with find=no, is not lost.
@@ -172,7 +185,10 @@ def loss_since(store: Store, run: Run, last: int) -> Loss:
 
 
 def tally(store: Store, run: Run, working_since: datetime | None) -> Tally:
-    """Counts the shard's entries by status. With `working_since`, it also measures the recent speed."""
+    """Returns the shard's progress: its entries counted by status, and its recent speed.
+
+    The speed is measured only if `working_since`, the time at which the crawl started, is given.
+    """
     count = select(func.count()).where(sites.c.run_id == run.id, run.shard.holds())
     statuses = Counter(
         {status: n for n, status in store.rows(count.add_columns(sites.c.status).group_by(sites.c.status))}
@@ -186,22 +202,26 @@ def tally(store: Store, run: Run, working_since: datetime | None) -> Tally:
 
 
 def searches(store: Store, run: Run, *, waiting: bool) -> Iterator[tuple[str, Wanted]]:
-    """Yields the id and the wanted company of each search: the shard's waiting ones, or else all of the run's."""
+    """Yields the id of each search, with the company whose website it looks for.
+
+    With `waiting` it yields only the shard's unfinished searches, and otherwise all the searches of the run.
+    """
     chosen = _waiting(run.id, run.shard) if waiting else sites.c.run_id == run.id
     query = select(sites.c.id, sites.c.wanted).where(chosen, IS_SEARCH)
     return ((id_, wanted_from(data)) for id_, data in store.stream(query))
 
 
 def rewrite_searches(store: Store, run: Run, changed: Mapping[str, Wanted]) -> None:
-    """Replaces the wanted companies of the searches with these ids."""
+    """Stores new details of the companies to search for. `changed` maps each search's id to those details."""
     row = sites.update().where(sites.c.run_id == run.id, sites.c.id == bindparam("search"))
     store.execute(row, [{"search": id_, "wanted": wanted} for id_, wanted in changed.items()])
 
 
 def note_recent_misses(store: Store, run: Run, *, search_again: bool) -> None:
-    """Sets `missed_on` for each waiting search that another run recently made in vain, with the same facts.
+    """Marks each waiting search that found nothing in a recent run, so that its guesses are not tried again.
 
-    With `search_again`, it clears `missed_on` instead.
+    The mark is `missed_on`, the day of that failure, and is set only if the company's details are the same as then.
+    With `search_again`, all the marks are cleared instead.
     """
     waiting = dict(searches(store, run, waiting=True))
     noted = {id_: replace(wanted, missed_on=None) for id_, wanted in waiting.items()}
@@ -212,13 +232,16 @@ def note_recent_misses(store: Store, run: Run, *, search_again: bool) -> None:
 
 
 def skip_searches(store: Store, run: Run, problem: str) -> None:
-    """Ends all the shard's waiting searches without making them. `problem` says why."""
+    """Finishes all the shard's waiting searches as `no_website` without running them. `problem` tells the user why."""
     ending = {"status": "no_website", "record_id": None, "problem": problem, "doubt": "unasked", "finished_at": now()}
     store.execute(sites.update().where(_waiting(run.id, run.shard), IS_SEARCH), with_reasons(ending))
 
 
 def _recent_misses(store: Store, run: Run) -> Iterator[tuple[str, dict[str, object], datetime]]:
-    """Yields the id, the wanted company's JSON and the time of other runs' recent failed searches, oldest first."""
+    """Yields the searches of other runs that recently found nothing, oldest first.
+
+    Each comes as its id, the JSON of the company that was searched for, and the time at which it finished.
+    """
     other = sites.alias()
     # A search whose guessed domains never answered counts only if its run had a working network.
     online = select(other.c.id).where(other.c.run_id == runs.c.id, other.c.status.is_not(None), other.c.doubt.is_(None))

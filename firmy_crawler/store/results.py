@@ -1,7 +1,8 @@
 """Reads a run back: each lead in the input's order, with what the crawl found for it.
 
 A lead is a row of the user's list (`cells`) or an entry of a directory (a listing). Several leads may share a record. A
-record's aliases are the listed sites that redirect to it, and a search looks for the website of a lead that has none.
+record's aliases are the listed sites that redirect to it, and a search looks for the website of a lead that has none. A
+shard is one process's share of the run's sites.
 """
 
 from collections import defaultdict
@@ -54,11 +55,13 @@ def stored_batches(
     only: Collection[str] | None = None,
     detached: Mapping[str, str] | None = None,
 ) -> Iterator[list[Stored]]:
-    """Yields the run's leads with their records, in order. No transaction is open between batches.
+    """Yields the run's leads with their records, in order and in batches. No transaction is open between batches.
 
-    `evidence` loads the records' evidence too, and `all_cells` the user's rows of all the leads that share a record.
-    `only` limits the result to the records with these ids or aliases. `detached` names the sites and searches that led
-    to another company's record: their leads get no record, and the mapping's text as their status detail.
+    With `evidence`, the records include their evidence. With `all_cells`, each record comes with the user's rows of all
+    the leads that share it. `only` limits the result to the records with these ids or aliases.
+
+    `detached` maps the ids of sites and searches that led to the wrong company to an explanation. Their leads get an
+    empty record, with that explanation as its status detail.
     """
     of_run = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
     of_run = of_run.where(records.c.run_id == run.id)
@@ -118,7 +121,7 @@ def positions_of(store: Store, run_id: int, ids: Collection[str]) -> set[int]:
     if siteless:
         entry_id = leads.c.listing["id"].as_string()
         rest = of_leads.add_columns(entry_id).select_from(LEADS_WITH_SITES)
-        # A place that lists a site has a record of its own too, if that site is now someone else's.
+        # A directory entry with a website also has a record of its own, if that website has changed owner.
         rows = store.rows(rest.where(sites.c.url.is_(None) | (sites.c.url == "") | entry_id.is_not(None)))
         positions.update(position for position, entry in rows if (entry or f"{ROW_PREFIX}{position}") in siteless)
     return positions
@@ -159,10 +162,10 @@ def _lead_batches(store: Store, run: Run, only: Collection[str] | None) -> Itera
 
 
 def _records_of_other_shards(store: Store, run: Run, record_ids: set[str]) -> set[str]:
-    """Returns those of the records that another process of the run exports.
+    """Returns those of `record_ids` that another process of the run exports, so that none is exported twice.
 
-    Sites of several shards may lead to one record. It belongs to the shard of its own site if that is listed, and
-    otherwise to the shard whose visit gave it.
+    Sites of several shards may redirect to one record. The record belongs to the shard of its own site if the list
+    names that site, and otherwise to the shard that stored the record.
     """
     is_own_site = sites.c.id == records.c.id
     owner = (sites.c.run_id == run.id) & (is_own_site | (sites.c.id == records.c.site_id))
@@ -172,9 +175,10 @@ def _records_of_other_shards(store: Store, run: Run, record_ids: set[str]) -> se
 
 
 def _add_aliases(store: Store, run_id: int, companies: dict[str, Company], detached: Collection[str]) -> dict[str, str]:
-    """Sets the records' `aliases` and `found_by`, and returns the record's id for each site or search that led to one.
+    """Sets `aliases` and `found_by` on the `companies`, which are records by id.
 
-    The sites and searches in `detached` are ignored.
+    Returns a dict from the id of each site or search that led to one of the records to that record's id. The sites and
+    searches in `detached` are ignored.
     """
     query = select(*sites.c["id", "record_id", "found_by"]).where(sites.c.run_id == run_id)
     rows = [row for row in store.rows(query.where(sites.c.record_id.in_(companies))) if row.id not in detached]
@@ -191,7 +195,10 @@ def _add_aliases(store: Store, run_id: int, companies: dict[str, Company], detac
 def _add_listings(
     store: Store, run_id: int, companies: dict[str, Company], record_by_site: dict[str, str]
 ) -> dict[str, list[dict[str, str]]]:
-    """Sets the `listings` of these sites' records, and returns the user's rows that led to each record."""
+    """Sets `listings` on the `companies`, which are records by id, and returns the user's rows by record id.
+
+    It reads only the leads of the sites in `record_by_site`, which maps a site's id to its record's id.
+    """
     listings: defaultdict[str, dict[str, Listing]] = defaultdict(dict)
     all_cells = defaultdict(list)
     for _, site, listing, cells in leads_of_sites(store, run_id, record_by_site):

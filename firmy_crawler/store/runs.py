@@ -77,6 +77,8 @@ class ShardState(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """One execution of a spider on one input, as the table `runs` stores it."""
+
     id: int
     key: str  # equal for runs of the same command on the same input
     spider: str
@@ -97,7 +99,7 @@ class Run:
 
     @property
     def crawl(self) -> int:
-        """Returns the id of the run that fetched this run's pages. It orders runs by the age of their data."""
+        """Returns the id of the run that fetched this run's pages: its own, unless it re-extracted another's."""
         return self.reread_of or self.id
 
     @property
@@ -107,7 +109,10 @@ class Run:
 
 
 def list_runs(store: Store, *conditions: ColumnElement[bool]) -> list[Run]:
-    """Returns the runs that meet the SQL conditions, oldest first. A run that reread a crawl's pages follows it."""
+    """Returns the runs that meet the SQL conditions, oldest first.
+
+    A run that only re-extracted the saved pages of an earlier crawl is sorted right after that crawl.
+    """
     found = []
     for row in store.rows(
         select(runs).where(*conditions).order_by(func.coalesce(runs.c.reread_of, runs.c.id), runs.c.id)
@@ -154,7 +159,10 @@ def start_run(
     questions: dict[str, dict[str, Any]] | None = None,
     reread_of: int | None = None,
 ) -> Run:
-    """Stores and returns a new run. `reread_of` is the run that fetched its pages, if it only extracts them again."""
+    """Stores and returns a new run. `key` is from `run_key`, and `questions` are the user's own, by name.
+
+    `reread_of` is set for a run that crawls nothing, and is the id of the run whose saved pages it extracts again.
+    """
     row = runs.insert().values(key=key, spider=spider, arguments=arguments, keeps_pages=keeps_pages)
     row = row.values(questions=questions or {}, reread_of=reread_of, started_at=now(), active_at=now())
     with store.transaction() as transaction:
@@ -162,7 +170,7 @@ def start_run(
 
 
 def update_run(store: Store, run_id: int, **values: Any) -> None:
-    """Sets the given columns of the run. A message is stored with its code and values."""
+    """Sets the run's columns to `values`. A message such as `error` is also stored in a translatable form."""
     store.execute(_UPDATE_RUN, with_reasons(values) | {"run": run_id})
 
 
@@ -186,7 +194,7 @@ def working_on(store: Store, run_id: int, shard: Shard) -> Iterator[None]:
             raise FirmyError(Message("store.run_is_busy", run=run_id, shard=shard))
         start = {"host": socket.gethostname(), "pid": os.getpid(), "started_at": now()}
         with store.transaction() as transaction:
-            # This also clears an earlier process's finish and a request to stop it.
+            # Overwriting the row also clears `finished_at` and `stop_asked_at` of an earlier process.
             transaction.execute(
                 store.upsert(shards), {"run_id": run_id, "number": shard.number, "count": shard.count, **start}
             )

@@ -1,4 +1,8 @@
-"""Stores finished sites with their records, texts and pages, and reads the kept pages back."""
+"""Stores finished sites with their records, texts and pages, and reads the kept pages back.
+
+An entry of the queue is a site to crawl, or a search for a company's website. A `Mark` is an entry's outcome. Kept
+pages are the HTML pages that a run saves for later extraction. A shard is one process's share of a run's sites.
+"""
 
 import zlib
 from collections import defaultdict
@@ -20,9 +24,8 @@ from .results import leads_of_sites
 from .runs import Run, get_run, update_run
 from .schema import ICO_KEY, NO_ANSWER, RECORD_FROM_VISIT, SEARCH_PREFIX, leads, now, pages, records, sites
 
-NoteRow = Callable[
-    [dict[str, str]], dict[str, str]
-]  # returns a row of the user's list with the crawler's notes updated
+# A function that returns a row of the user's list with the crawler's notes updated.
+NoteRow = Callable[[dict[str, str]], dict[str, str]]
 
 STATUS_RANKS = {"ok": 0, "partial": 1}
 MAX_BUFFERED_CHARACTERS = 20_000_000  # of pages that wait for the next flush
@@ -79,8 +82,9 @@ class SiteWriter:
     ) -> None:
         """Buffers a site's record with its `texts` for the search index, and its pages if the run keeps them.
 
-        `site_id` is the queue's entry, which after a redirect is not the company's id. `found_by` is the proof by which
-        a search found the site, `doubt` is a reason to retry it, and `note_row` updates each row that lists it.
+        `site_id` is the id of the queue's entry, which after a redirect differs from the record's id. `found_by` is the
+        proof by which a search found the site, and `doubt` is a reason to retry the site. `note_row` takes a row of the
+        user's list that names the site, and returns it with a note of which of its contacts the site prints.
         """
         if self._forgotten_icos and masked(f"{ICO_KEY}{company.company_in}") in self._forgotten_icos:
             company, texts, pages = Company(company.id, status="refused", status_detail=FORGOTTEN), [], []
@@ -92,7 +96,7 @@ class SiteWriter:
         if kept and sum(sizes) > MAX_BUFFERED_CHARACTERS:
             self.flush()
 
-    def close(self, site_id: str, mark: Mark) -> None:
+    def add_without_record(self, site_id: str, mark: Mark) -> None:
         """Buffers the outcome of a queue entry that gives no record of its own, such as a failed search."""
         self._finished[site_id] = _Finished(mark)
 
@@ -122,9 +126,10 @@ class SiteWriter:
     def _outcome_to_store(
         self, transaction: Store, site: str, partial_id: str | None, found_by: str | None
     ) -> _Finished:
-        """Returns a site's new outcome, or its earlier partial one if the retry got no answer or is in doubt.
+        """Returns the outcome to store for the entry `site`, which is normally the buffered one.
 
-        `partial_id` is the record of the earlier visit, if any. It is deleted if no site leads to it any more.
+        If this was a retry, `partial_id` and `found_by` describe the partial record of the earlier visit. That record
+        is kept if the retry failed. Otherwise it is deleted, unless the new outcome or another site still leads to it.
         """
         new, run_id = self._finished[site], self._run.id
         if partial_id and (new.mark.status in NO_ANSWER or new.mark.doubt):
@@ -135,7 +140,10 @@ class SiteWriter:
         return new
 
     def _save(self, transaction: Store, finished: _Finished) -> bool:
-        """Stores a record and its pages. Returns False if a better visit to the same site has stored it already."""
+        """Stores a record and its pages, and returns True.
+
+        It stores nothing and returns False if another entry has redirected to the same site and given a better record.
+        """
         row = finished.row
         while not transaction.scalar(self._insert_record, row):
             same = records.c.run_id == self._run.id, records.c.id == row["id"]
@@ -152,7 +160,10 @@ class SiteWriter:
         return True
 
     def _update_row_notes(self, transaction: Store, by_site: dict[str, NoteRow]) -> None:
-        """Applies each site's function to the user's rows that led to that site, and stores the rows that change."""
+        """Rewrites the user's rows that name each site with the function that `by_site` has for that site.
+
+        The function adds a note of which of the row's contacts the site prints. Only changed rows are stored.
+        """
         for position, site, _, cells in leads_of_sites(transaction, self._run.id, by_site):
             if cells and (noted := by_site[site](cells)) != cells:
                 lead = leads.update().where(leads.c.run_id == self._run.id, leads.c.position == position)
@@ -160,9 +171,10 @@ class SiteWriter:
 
 
 def _precedence(row: dict[str, Any]) -> tuple[int, bool, bool, str]:
-    """Returns a sort key that decides which visit's record is kept when several sites lead to the same one.
+    """Returns a sort key for a row of `records`, to choose among records of one site that several entries reached.
 
-    The lowest wins: the best status, then the record's own site, then a listed site before a search.
+    The lowest key wins. It prefers the better status, then a direct visit to a redirect, then a listed site to a
+    search.
     """
     site = row["site_id"]
     return STATUS_RANKS.get(row["status"], len(STATUS_RANKS)), site != row["id"], site.startswith(SEARCH_PREFIX), site
@@ -176,7 +188,7 @@ class KeptSite:
     pages: list[Page]
 
     def load(self) -> Site:
-        """Returns the site as the crawl handed it to extraction."""
+        """Rebuilds the `Site` item with its pages and fetch status, so that it can go through extraction again."""
         record = self.company
         site = Site(record.id, self.pages, record.url, crawled_at=record.crawled_at)
         if record.status != "no_data":  # whether a site has no data is for the new extraction to decide
@@ -228,7 +240,10 @@ def copy_rows(store: Store, source: Run, target: Run) -> None:
 
 
 def replace_records(store: Store, run: Run, found: list[tuple[Company, list[str]]], index: bool) -> None:
-    """Overwrites the run's records with those in `found`. With `index`, their pages' texts go into the search index."""
+    """Overwrites the run's records with the newly extracted ones in `found`, each paired with its pages' texts.
+
+    With `index`, the texts also go into the search index.
+    """
     with store.transaction() as transaction:
         for company, _ in found:
             record = records.update().where(records.c.run_id == run.id, records.c.id == company.id)

@@ -34,7 +34,7 @@ def now() -> datetime:
 
 
 def _run_id() -> Column[int]:
-    """Returns the column that starts the key of a run's rows, and has them deleted with the run."""
+    """Returns a primary-key column `run_id`, whose foreign key deletes a table's rows together with their run."""
     return Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
 
 

@@ -53,7 +53,7 @@ def stored_run(store, companies, leads=None, texts=None, redirects=None, found=N
         if lead.wanted and (company := (found or {}).get(lead.wanted.names[0])):
             site_writer.add(search_id(lead.wanted), company, [], [], found_by=f"IČO {company.company_in}")
         elif lead.wanted:
-            site_writer.close(search_id(lead.wanted), Mark("no_website"))
+            site_writer.add_without_record(search_id(lead.wanted), Mark("no_website"))
     for site in {site_id(lead.website) for lead in leads if lead.website}:
         if company := by_id.get((redirects or {}).get(site, site)):
             default = ["Vítejte"] if company.status == "ok" else []

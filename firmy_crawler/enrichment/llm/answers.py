@@ -1,8 +1,7 @@
-"""Checks a model's answer against the digest. Only what the digest states and our parsers accept comes through.
+"""Checks a language model's answer, and accepts only values that the site's text states and our parsers can read.
 
 The digest is the excerpt of a site that the language model was sent, and its choices are the values in it that our
-parsers found. A `name` is that of a field of the record. Each `_check_` function returns the accepted value with its
-span in the digest, or None to reject it.
+parsers found. A `name` is that of a field of the record. `Quoted` is an accepted value with its span in the digest.
 """
 
 import hashlib
@@ -54,7 +53,7 @@ class Reading:
     rejected: int = 0  # how many fields hold a value that the digest does not state, or our parsers do not accept
 
     def to_json(self, digest: Digest) -> dict[str, Any]:
-        """Returns the form that is stored. Contacts are hashed, since the model may have chosen an employee's."""
+        """Returns the reading as JSON for the cache. Phones and e-mails are hashed, since they may be an employee's."""
         fields = {
             name: [[_salted_hash(value, digest) if name in CONTACTS else value, *span] for value, *span in values]
             for name, values in self.fields.items()
@@ -64,7 +63,7 @@ class Reading:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], digest: Digest) -> "Reading":
-        """Restores a stored reading. Each hashed contact is recovered from the same digest's choices."""
+        """Rebuilds a reading from the result of `to_json`, and looks up each hashed phone or e-mail in the digest."""
         fields = {name: [Quoted(*value) for value in values] for name, values in stored["fields"].items()}
         contacts = {_salted_hash(choice.value, digest): choice.value for choice in digest.choices}
         for name in fields.keys() & CONTACTS:
@@ -86,7 +85,7 @@ def read_answer(text: str, digest: Digest) -> Reading | None:
     for name in (name for name in FIELDS if name in given):
         stated = _as_list(name, given[name])
         checked = [_check_value(name, value, digest) for value in stated]
-        # One bad entry may be a miscopied right one, so the rest of its list cannot say what is missing.
+        # One rejected value rejects the whole field, since the remaining values would be an incomplete list.
         if None in checked:
             reading.rejected += 1
         else:
@@ -100,7 +99,7 @@ def read_answer(text: str, digest: Digest) -> Reading | None:
 
 
 def _salted_hash(value: Any, digest: Digest) -> str:
-    """Hashes a contact with the digest as the salt.
+    """Returns a hash of a phone or e-mail, salted with the digest's text.
 
     The digest is stored nowhere, so trying every phone number does not reveal the value.
     """
@@ -133,7 +132,7 @@ def _find_choice(name: str, value: Any, digest: Digest, form: Callable[[Any], An
 
 
 def _find_quote(quote: str, text: str) -> tuple[int, int] | None:
-    """Returns where the text has a quote's words in order, whatever their case, diacritics and punctuation."""
+    """Returns the start and end of the quote in the text, ignoring case, diacritics and punctuation, or None."""
     parts = words(quote)
     pattern = rf"(?<![a-z0-9]){'[^a-z0-9]*'.join(parts)}(?![a-z0-9])"
     match = re.search(pattern, fold(text)) if parts else None
@@ -141,7 +140,10 @@ def _find_quote(quote: str, text: str) -> tuple[int, int] | None:
 
 
 def _check_name(text: str, digest: Digest) -> Quoted | None:
-    """Accepts a name that our parsers found, or a well-formed one that the digest prints."""
+    """Returns the model's company name if our parsers found it too, or if it is well formed and in the digest.
+
+    Otherwise it returns None.
+    """
     if known := _find_choice("company_name", text, digest, compact):
         return known
     name = legal_name(text) or body_name(text) or name_in(text)
@@ -151,7 +153,7 @@ def _check_name(text: str, digest: Digest) -> Quoted | None:
 
 
 def _check_ico(text: str, digest: Digest) -> Quoted | None:
-    """Accepts an IČO that our parsers found, or one with a right check digit that the digest prints."""
+    """Returns the model's IČO if our parsers found it too, or if it is valid and in the digest, and otherwise None."""
     number = normalise_ico(text)
     if known := _find_choice("company_in", number, digest):
         return known
@@ -160,14 +162,14 @@ def _check_ico(text: str, digest: Digest) -> Quoted | None:
 
 
 def _check_address(text: str, digest: Digest) -> Quoted | None:
-    """Accepts an address that our parsers found, or one whose every word is printed near its street."""
+    """Returns the model's address if the digest has all its words near its street, and otherwise None."""
     if known := _find_choice("addresses", text, digest, compact):
         return known
     if not (address := parse_address(text)):
         return None
     if not address.street and "," in text:  # our parser needs a label to take a street with no number
         address = replace(address, street=text.partition(",")[0])
-    # One printing may give the postcode and another the district.
+    # The site may print the address several times, once with the postcode and once with the district.
     printings = [one for one in digest.choices if one.field == "addresses" and same_address(one.value, str(address))]
     quoted = _find_quote(address.street or str(address), digest.text)
     if not (spans := [*filter(None, [quoted]), *((one.start, one.end) for one in printings)]):
@@ -183,9 +185,10 @@ def _address_words(text: str) -> set[str]:
 
 
 def _check_hours(given: dict[str, Any], digest: Digest) -> Quoted | None:
-    """Accepts a week that our parsers found, or one whose days and times all stand in the model's quote.
+    """Returns the model's opening hours if the digest supports them, and otherwise None.
 
-    So the model may pair days with times where our grammar could not, but it cannot invent either.
+    The digest does if our parsers found the same hours, or if all their days and times occur in the text that the model
+    quotes. So the model may pair days with times where our parser could not, but it cannot invent either.
     """
     listed, quote = given.get("week", given), given.get("quote")
     if not isinstance(listed, dict):
@@ -214,13 +217,17 @@ def _check_hours(given: dict[str, Any], digest: Digest) -> Quoted | None:
 
 
 def _check_profile(text: str, digest: Digest, network: str) -> Quoted | None:
-    """Accepts a social profile only if our parsers found a link to it."""
+    """Returns the model's URL of a profile on this social network if our parsers found it too, and otherwise None."""
     found = profile(text)
     return _find_choice(network, found[1], digest, str.lower) if found else None
 
 
 def _check_question_answer(given: Any, digest: Digest) -> Quoted | None:
-    """Accepts the answer to a user's question if its quote is in the digest. A text must be part of its quote."""
+    """Returns the model's answer to one of the user's own questions if the digest supports it, and otherwise None.
+
+    `given` holds the answer and a quote, which must be in the digest. An answer other than yes or no must be part of
+    that quote.
+    """
     if not isinstance(given, dict) or not isinstance(quote := given.get("quote"), str):
         return None
     answer, span = given.get("answer"), _find_quote(quote[:_MAX_QUOTE_CHARACTERS], digest.text)

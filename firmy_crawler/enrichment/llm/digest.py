@@ -1,7 +1,8 @@
-"""The digest of a site: the passages that a language model needs for the record, in at most 6,000 characters.
+"""Builds the digest of a site: an excerpt of at most 6,000 characters, which is sent to a language model.
 
-A segment is a line of a page, or a part of a long one. A passage is a few lines with a priority, which go into the
-digest together. An option is one distinct value that our parsers found, with all its mentions.
+A segment is a line of a page, or a part of a long line. A passage is a few lines with a priority, which go into the
+digest together. An option is one distinct value that our parsers found, and its mentions are the places where it
+occurs. The scorer is our own model, which gives each option a probability.
 """
 
 import re
@@ -63,7 +64,7 @@ class Choice(NamedTuple):
 
 @dataclass(slots=True)
 class Digest:
-    """The text that the model reads, and what it shows. It holds no parsed page, so it can pass between processes."""
+    """The excerpt that the language model reads, with the pages and the parsed values that it contains."""
 
     text: str = ""
     pages: list[tuple[int, str]] = field(default_factory=list)  # where each page starts in the text, and its URL
@@ -136,7 +137,10 @@ class _Page:
         return lines
 
     def line_of(self, mention: Candidate) -> _Line:
-        """Returns the line that shows a value. A value from a link or from metadata gets a line made for it."""
+        """Returns the digest's line for one mention of a value.
+
+        A value from a link's target or from metadata is not in the page's text, and gets a line such as `[link] value`.
+        """
         if mention.start < mention.end:
             return self.lines(segment := self.segment_at(mention.start), segment)[0]
         if mention.start >= 0:
@@ -161,7 +165,7 @@ def refuse_plain_questions(questions: Iterable[Question]) -> None:
 
 
 def digest_of(site: Site) -> Digest:
-    """Returns the digest of a site that has been through `aggregate`."""
+    """Builds the digest of a site whose record has already been extracted."""
     questions = {question.name: question.question for question in site.questions if question.question}
     filled = {option.chosen for option in site.options or ()}
     options = [option for option in site.options or () if option.field in _FIELDS and _may_be_sent(option, filled)]
@@ -185,9 +189,10 @@ def digest_of(site: Site) -> Digest:
 
 
 def _may_be_sent(option: Option, filled_fields: set[str]) -> bool:
-    """Returns whether the model may see a value. A phone or e-mail that is very likely private is withheld.
+    """Returns whether the language model may see a value. A phone or e-mail that is very likely private is withheld.
 
-    The bar is lower for a field that is not among the record's `filled_fields`, since a manager's contact may stand in.
+    Fewer are withheld if the record has no phone or no e-mail, as `filled_fields` shows, since a manager's is then
+    used.
     """
     least = MIN_CONTACT_PROBABILITY if option.field in filled_fields else MIN_STAND_IN_PROBABILITY
     return option.field not in CONTACTS or bool(option.chosen) or option.probability >= least
@@ -203,12 +208,12 @@ def _passages_about_value(option: Option, pages: dict[Document, _Page]) -> Itera
 
     A likelier value has a higher priority, and each further mention a lower one.
     """
-    # The scorer puts people last, and a site may name hundreds.
+    # People's names get a lower priority, since a site may name hundreds.
     floor = 0.3 if "person" in option.mentions[0].traits else 0.6
     priority = 1.0 if option.chosen else floor + (0.95 - floor) * option.probability**0.25
     for index, mention in enumerate(_best_mentions(option)):
         page, weight = pages[mention.document], priority * (0.75 - 0.05 * index if index else 1)
-        own = [] if mention.start < mention.end else [page.line_of(mention)]  # for a link or metadata
+        own = [] if mention.start < mention.end else [page.line_of(mention)]
         if mention.start < 0:
             yield weight, own
             continue
@@ -254,9 +259,9 @@ def _passages_about_question(question: str, pages: list[_Page]) -> Iterator[Pass
 
 
 def _fit_into_limit(passages: list[Passage], pages: list[_Page]) -> tuple[Digest, dict[_Line, int]]:
-    """Returns a digest of the passages with the highest priority that fit, and where each of its lines starts.
+    """Builds a digest from the passages with the highest priority that fit in MAX_CHARACTERS.
 
-    A passage that only repeats another page is left out.
+    Returns the digest and the position of each line in its text. A passage that only repeats another page is left out.
     """
     chosen: dict[_Line, None] = {}  # the most useful first
     first_pages: dict[str, int] = {}  # by the text of a chosen line
@@ -269,7 +274,7 @@ def _fit_into_limit(passages: list[Passage], pages: list[_Page]) -> tuple[Digest
             for line in new:
                 chosen[line] = None
                 first_pages.setdefault(line.text, line.page)
-    # The pages' titles and the marks between passages need room too, which the least useful lines give up.
+    # Titles and separators need room too, so the least useful lines are dropped until the text fits.
     while True:
         digest, positions = _lay_out(sorted(chosen), pages)
         if (excess := len(digest.text) - MAX_CHARACTERS) <= 0:

@@ -1,7 +1,8 @@
-"""Joins a model's reading to our own record, and decides whose value the record shows where the two differ.
+"""Merges a language model's reading into our own record, and decides which value wins where the two differ.
 
 A reading is the checked part of the language model's answer, and the digest is the excerpt of the site that it read.
-The scorer is our own model, which filled the record. `public` holds the contacts that a quotation may show.
+"The model" is always the language model. The scorer is our own classifier, which filled the record. `public` holds the
+phones and e-mails that quoted evidence may show.
 """
 
 from typing import Any
@@ -86,7 +87,7 @@ class _Comparison:
         return any(self._scorer_probability(one.value) < 1 - FIRM for one in self.added)
 
     def merged_field(self) -> Any:
-        """Returns the field with the model's values. Those that the scorer chose too keep its spelling and order."""
+        """Returns the field's new value, which is the model's choice in the scorer's spelling where the two agree."""
         values = [*(entry.value for entry in self.agreed), *(one.value for one in self.added)]
         return values if self.name in LIST_FIELDS else next(iter(values), {} if self.name == "opening_hours" else None)
 
@@ -98,7 +99,10 @@ class _Comparison:
 
 
 def _replace_doubt(company: Company, name: str, rival: list[Any] | None, confidence: float) -> None:
-    """Marks a field as one to check, with `rival` as the values that lost. If `rival` is None, it clears the mark."""
+    """Flags the field `name` for the user to check, and offers the values in `rival` as the alternative.
+
+    If `rival` is None, it removes the field's flag.
+    """
     notes = [note for note in company.evidence.pop("to_check", []) if note.value != name]
     if rival is not None:
         text = "; ".join(hours_text(value) if isinstance(value, dict) else value for value in rival)
@@ -132,7 +136,11 @@ def _update_dependent_fields(company: Company) -> None:
 
 
 def _update_evidence(company: Company, field: _Comparison, confidence: float, digest: Digest, public: set[str]) -> None:
-    """Raises the confidence of the values that both readers chose, and adds evidence for the model's new ones."""
+    """Rewrites a field's evidence after the merge.
+
+    Values that both the scorer and the model chose get a higher confidence. Values that only the model chose get new
+    evidence with the given `confidence`, and the evidence of dropped values is removed.
+    """
     for entry in field.agreed:
         entry.confidence = max(entry.confidence, AGREED)
     if entries := [*field.agreed, *(_evidence_of(one, digest, confidence, public) for one in field.added)]:
@@ -142,7 +150,7 @@ def _update_evidence(company: Company, field: _Comparison, confidence: float, di
 
 
 def _evidence_of(quoted: Quoted, digest: Digest, confidence: float, public: set[str]) -> Evidence:
-    """Returns the evidence for a model's value. It quotes whole lines, so that no contact escapes redaction."""
+    """Returns the evidence for a value that the model chose: its page, and its lines with private contacts removed."""
     start, end = digest.text.rfind("\n", 0, quoted.start) + 1, digest.text.find("\n", quoted.end)
     sentence = squeeze(without_contacts(digest.text[start:end], public).replace("\n", " · "))[:300]
     return Evidence(quoted.value, digest.page_at(quoted.start), sentence, "llm", confidence, sentence)

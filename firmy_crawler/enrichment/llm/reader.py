@@ -1,7 +1,8 @@
-"""Has a language model on the user's server read each site: once, within a limit, and with no harm if that fails.
+"""The second reader: sends an excerpt of each site to the user's language model, and merges the answer into the record.
 
-The server speaks OpenAI's chat protocol, and has no default address. A digest is an excerpt of a site's pages, and a
-reading is the part of the model's answer that passed our checks.
+Answers are cached, tokens are limited, and a failed request leaves the record's values unchanged. The server speaks
+OpenAI's chat protocol, and has no default address. A digest is the excerpt of a site's pages, and a reading is the part
+of the model's answer that passed our checks.
 """
 
 import asyncio
@@ -61,7 +62,7 @@ class SecondReader:
             files(__package__).joinpath("data", name).read_text(encoding="utf-8")
             for name in ("prompt.txt", "questions.txt")
         )
-        # The tokens that running requests may still use are already taken off.
+        # Each running request has already subtracted the most tokens that it can use.
         self._tokens_left = math.inf if token_limit is None else token_limit
         self._running = 0  # requests
         self._request_ended = asyncio.Condition()
@@ -69,7 +70,10 @@ class SecondReader:
         self._paused_until = 0.0
 
     async def read(self, company: Company, digest: Digest) -> None:
-        """Merges the model's reading into the record and sets `llm_status`. A site with no text is left alone."""
+        """Asks the model about the site's digest, merges its answer into the `company`, and sets `llm_status`.
+
+        It does nothing if the digest is empty.
+        """
         if not digest.text:
             return
         company.llm_tokens = 0
@@ -144,7 +148,7 @@ class SecondReader:
             async with asyncio.timeout(self._max_seconds):
                 completion = await self._complete(messages)
             choice = completion.choices[0]
-            content = "" if choice.finish_reason == "length" else choice.message.content  # a list may be cut short
+            content = "" if choice.finish_reason == "length" else choice.message.content  # drop a truncated answer
         except TimeoutError:
             self._fail(f"it did not answer within {self._max_seconds} s")
         except OpenAIError as error:
@@ -159,7 +163,10 @@ class SecondReader:
         return answer, tokens if type(tokens) is int and tokens > 0 else estimate
 
     async def _complete(self, messages: list[Any]) -> Any:
-        """Requests a chat completion. If the server refuses a parameter, switches to those of reasoning models."""
+        """Requests and returns a chat completion.
+
+        If the server refuses `temperature` or `max_tokens`, this and all later requests use `max_completion_tokens`.
+        """
         from openai import BadRequestError
 
         create, parameters = self._client.chat.completions.create, self._parameters
@@ -168,7 +175,7 @@ class SecondReader:
         except BadRequestError as error:
             if error.param not in parameters.keys() & {"temperature", "max_tokens"}:
                 raise
-        # Reasoning models refuse these two parameters, and most local servers know no others.
+        # Reasoning models need this parameter, but most local servers do not know it.
         self._parameters = {"max_completion_tokens": self._max_tokens}
         return await create(model=self._model, messages=messages, **self._parameters)
 

@@ -1,4 +1,4 @@
-"""Searches for websites in the queue, and what a run says of its own completeness."""
+"""Revision 0003 puts searches for companies' websites in the queue, and lets a run say that it is incomplete."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,7 +8,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    """Adds the columns and the index for website searches, and for a run's completeness."""
+    """Adds the columns and the index for website searches, and the columns for incomplete and reopened runs."""
     op.add_column("runs", sa.Column("incomplete", sa.Text))
     op.add_column("runs", sa.Column("reopened_at", sa.DateTime(timezone=True)))
     op.add_column("shards", sa.Column("pid", sa.Integer))

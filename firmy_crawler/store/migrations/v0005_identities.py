@@ -1,4 +1,9 @@
-"""Adds companies' identities, the log of decisions, a language model's answers and the codes of stored messages."""
+"""Revision 0005 adds companies' identities, decisions, a language model's answers and the codes of stored messages.
+
+A decision is the user's correction or confirmation of a field. An identity is a company that decisions are about, and
+its keys, such as `ico:27000001`, recognise it in later runs. A search looks for the website of a row in the user's
+list.
+"""
 
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -112,7 +117,7 @@ def _move_corrections(connection: sa.Connection) -> None:
 
 
 def _operator(connection: sa.Connection, record_id: str, run_id: int) -> tuple[Any, ...]:
-    """Returns the IČO and the name that the site stated in that run or, if it was pruned, in the next one."""
+    """Returns the IČO and name in the site's record of the run `run_id` or, failing that, of the next run with one."""
     query = sa.text(
         "SELECT company_in, company_name FROM records "
         "WHERE run_id IN (SELECT id FROM runs WHERE id >= :run) AND id = :id ORDER BY run_id LIMIT 1"
@@ -121,7 +126,7 @@ def _operator(connection: sa.Connection, record_id: str, run_id: int) -> tuple[A
 
 
 def _keys_of_found_rows(connection: sa.Connection) -> dict[str, set[str]]:
-    """Returns, for each corrected site, the keys of the rows for which a search found it."""
+    """Maps each corrected site that a search found to the IČO keys or name keys of the rows that were searched for."""
     query = sa.text(
         "SELECT record_id, wanted FROM sites "
         "WHERE wanted IS NOT NULL AND record_id IN (SELECT record_id FROM corrections)"
@@ -136,7 +141,10 @@ def _keys_of_found_rows(connection: sa.Connection) -> dict[str, set[str]]:
 
 
 def _group_forgotten_keys(connection: sa.Connection) -> None:
-    """Gives each forgotten key its company. A search belongs to the sites that were forgotten at the same moment."""
+    """Rebuilds the table `forgotten` with the column `company`, which groups the ids that were erased together.
+
+    A site is its own company. A search joins the sites that were forgotten at the same moment.
+    """
     old = connection.execute(sa.text("SELECT id, forgotten_at FROM forgotten").columns(forgotten_at=MOMENT)).all()
     op.drop_table("forgotten")
     table = op.create_table(
@@ -155,9 +163,9 @@ def _group_forgotten_keys(connection: sa.Connection) -> None:
 
 
 def _mark_rereadings(connection: sa.Connection) -> None:
-    """Sets `reread_of` for each run that read a crawl's kept pages again.
+    """Sets `reread_of` to the original crawl for each run that only extracted that crawl's saved pages again.
 
-    Such a run has no shards, and its sites keep the times at which that crawl finished them.
+    Such a run is recognised by having no rows in `shards`, and by sites with the same finishing times as the crawl's.
     """
     copies = sa.text("SELECT id FROM runs WHERE keeps_pages AND id NOT IN (SELECT run_id FROM shards)")
     origin = sa.text(
@@ -172,7 +180,7 @@ def _mark_rereadings(connection: sa.Connection) -> None:
 def _clean_register_answers(connection: sa.Connection) -> None:
     """Removes sole traders' birth numbers from the register's stored answers, and marks the cached ones as stale."""
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("PRAGMA secure_delete = ON")  # or the old bytes would stay in the file
+        connection.exec_driver_sql("PRAGMA secure_delete = ON")  # so that the old bytes do not stay in the file
     for name, keys in [("register_answers", ["question"]), ("run_answers", ["run_id", "question"])]:
         table = sa.table(name, *map(sa.column, keys), sa.column("subjects", sa.JSON))
         has_vat_id = sa.cast(table.c.subjects, sa.Text).contains('"CZ')
@@ -181,7 +189,7 @@ def _clean_register_answers(connection: sa.Connection) -> None:
             if cleaned != subjects:
                 same_row = (table.c[column] == value for column, value in zip(keys, key, strict=True))
                 connection.execute(table.update().where(*same_row).values(subjects=cleaned))
-    # The cache may hold false misses, and ended subjects that read as active. Each run keeps its own answers.
+    # Earlier releases cached some wrong answers, so the whole cache expires. Each run keeps its own copy.
     cache = sa.table("register_answers", sa.column("asked_at", MOMENT))
     connection.execute(cache.update().values(asked_at=datetime(2000, 1, 1, tzinfo=UTC)))
 
