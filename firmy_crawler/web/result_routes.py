@@ -50,7 +50,8 @@ def table_rows(run: Run) -> dict[str, Any]:
     export = RunExport(workspace.store, run)
     # The limit counts the user's rows and not records, so that rows whose sites are not crawled yet count too.
     table = PageTable(islice(export.results(), request.args.get("first", type=int)))
-    warnings = export.exported.warnings + table.warnings()
+    # The state's register is checked at the end of a crawl, so until then its missing answers are no failure.
+    warnings = export.exported.warnings + (table.warnings() if run.finished_at else [])
     return {"rows": [*table.rows.values()], "version": version, "warnings": warnings, "credits": [*table.credits]}
 
 

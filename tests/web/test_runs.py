@@ -4,7 +4,8 @@ import pytest
 
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company
-from firmy_crawler.store.runs import list_runs
+from firmy_crawler.store.caches import mark_register_checked
+from firmy_crawler.store.runs import list_runs, update_run
 from tests.support.firms import add_firms
 from tests.support.stores import stored_run
 from tests.web.apps import running_app
@@ -52,3 +53,14 @@ def test_a_repeated_run_remembers_the_searches_that_were_in_vain(web, visit, tmp
         expect(page.locator(".heading")).to_contain_text("Crawl 2")
         wait_until_finished(page, 2)
         assert guesses and web.paths("bezwebi.cz") == guesses
+
+
+def test_only_a_finished_run_says_that_the_register_did_not_answer(shared_app, empty_store, visit):
+    stored_run(empty_store, [Company("alfa.example", company_name="Alfa s.r.o.", company_in="27100014")])
+    mark_register_checked(empty_store, 1)
+    page = visit(f"{shared_app.link}#run=1")
+    expect(page.get_by_text("no answer from ARES")).to_be_visible()
+    update_run(empty_store, 1, finished_at=None)
+    page.reload()
+    expect(button(page, "Alfa s.r.o.")).to_be_visible()
+    expect(page.get_by_text("no answer from ARES")).to_have_count(0)
