@@ -5,7 +5,6 @@ A job is one `firmy crawl` process that the app has started.
 
 import socket
 import time
-from pathlib import Path
 from typing import Any
 
 from flask import Blueprint
@@ -90,8 +89,6 @@ def repeat_run(run: Run, action: str) -> dict[str, str]:
 
     If `action` is `partial`, the new run goes ahead even if it can read only a part of its web directory.
     """
-    if (file := Path(run.arguments.get("urls", ""))).is_absolute() and not file.exists():
-        raise FirmyError(Message("app.list_gone"))
     arguments = _spider_arguments(run) | {"new_run": "yes"} | ({"partial": "yes"} if action == "partial" else {})
     return {"job": workspace.start_job(run.spider, arguments, demo_week=2 if action == "again" else None).id}
 

@@ -1,7 +1,6 @@
 """Watching, stopping and continuing a crawl, on a web whose later sites answer only when the test lets them."""
 
 import os
-import shutil
 import signal
 from contextlib import closing
 from threading import Event
@@ -86,8 +85,10 @@ def test_failed_sites_can_be_tried_again(web, visit, tmp_path):
         button(page, "Start").click()
         wait_until_finished(page, 3)
         add_firms(web, 2)
+        moved = (tmp_path / "firmy.sqlite-lists").rename(tmp_path / "moved")  # A retry does not need the list.
         button(page, "Retry failed sites").click()
         expect(button(page, "Hoblík 1 s.r.o.")).to_be_visible()
+        moved.rename(tmp_path / "firmy.sqlite-lists")
         button(page, "Crawl again").click()
         expect(page.locator(".heading")).to_contain_text("Crawl 2")
         wait_until_finished(page, 3)
@@ -114,6 +115,3 @@ def test_after_forgetting_a_company_its_list_is_continued_and_repeated(web, gate
         button(page, "Crawl again").click()
         expect(page.locator(".heading")).to_contain_text("Crawl 2")
         wait_until_finished(page, 3)
-        shutil.rmtree(tmp_path / "firmy.sqlite-lists")
-        button(page, "Crawl again").click()
-        expect(page.get_by_role("alert")).to_contain_text("The list is no longer here")
