@@ -18,7 +18,8 @@ import aiohttp
 from aiohttp.connector import Connection
 from aiohttp.http import HttpProcessingError
 from scrapy import Request, Spider, signals
-from scrapy.crawler import Crawler
+from scrapy.commands import crawl
+from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.extensions.closespider import CloseSpider
@@ -38,6 +39,11 @@ _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\0\r]*)")
 MAX_HEAD_BYTES = 256 * 1024
 SITEMAP_START = 10_000  # bytes, within which a sitemap has its first URL
+
+# Scrapy lets a project replace its `crawl` command and its ITEM_PROCESSOR, but does not document their classes.
+CrawlCommand = crawl.Command
+ItemProcessor = ItemPipelineManager
+CommandProcess = CrawlerProcessBase  # A command's `crawler_process`, whose class depends on the project's reactor.
 
 site_done = object()  # A signal, with the arguments `item` (the site's id) and `spider`.
 

@@ -13,7 +13,6 @@ from typing import Any, cast
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
-from scrapy.pipelines import ItemPipelineManager
 from scrapy.settings import BaseSettings, default_settings
 from twisted.python.failure import Failure
 
@@ -23,7 +22,7 @@ from ..export import FEED_EXPORTERS, FEED_STORAGES
 from ..fetching.configuration import configure_downloads, refuse_unsupported
 from ..items import Site
 from ..record import Company
-from ..scrapy_internals import is_closing, load_object, pipeline_chain, resume_closing
+from ..scrapy_internals import ItemProcessor, is_closing, load_object, pipeline_chain, resume_closing
 from .arguments import Options
 
 logger = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ EXTENSIONS = {
 }
 
 
-class ItemFlow(ItemPipelineManager):
+class ItemFlow(ItemProcessor):
     """Our ITEM_PROCESSOR. It runs the spider's main coroutine (its "work") as a task, and processes the work's items.
 
     Records are yielded from `Spider.start()`, so that Scrapy counts them as scraped. A site is not scraped but only

@@ -23,7 +23,7 @@ from ..errors import FirmyError
 from ..messages import Message, message_of, reason_of, restored
 
 if TYPE_CHECKING:
-    from scrapy.crawler import CrawlerProcessBase
+    from ..scrapy_internals import CommandProcess
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def read_ending(path: Path) -> Ending | None:
     return Ending(**values)._replace(message=restored(values["message"], reason) or "")
 
 
-def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, Any]) -> Ending:
+def run_spider(process: "CommandProcess", name: str, arguments: dict[str, Any]) -> Ending:
     """Runs the named spider to its end, and returns the exit code and the message that Scrapy itself does not give."""
     from scrapy.exceptions import CloseSpider
     from twisted.internet.defer import Deferred

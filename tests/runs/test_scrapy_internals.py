@@ -1,5 +1,6 @@
 """Each assumption that scrapy_internals.py makes about Scrapy and aiohttp. A failure here explains a failed upgrade."""
 
+import argparse
 import asyncio
 import gzip
 import logging
@@ -9,7 +10,7 @@ from contextlib import asynccontextmanager
 import aiohttp
 import pytest
 from scrapy import Request, Spider, signals
-from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner, CrawlerProcess
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FileFeedStorage
 from scrapy.http import Headers, HtmlResponse, Response, XmlResponse
@@ -115,6 +116,48 @@ def test_a_slot_counts_its_delay_from_a_restart():
             assert (await crawler.engine.download_async(request.copy())).meta["sent_at"] - restarted >= 0.05
 
     asyncio.run(test())
+
+
+def test_the_item_processor_is_given_the_pipelines_each_item_and_the_close():
+    calls = []
+
+    class Pipeline:
+        def process_item(self, item):
+            return item
+
+    class Recording(internals.ItemProcessor):
+        def __init__(self, *pipelines, crawler):
+            super().__init__(*pipelines, crawler=crawler)
+            calls.extend(map(type, pipelines))
+
+        async def process_item_async(self, item):
+            calls.append(item)
+            return item
+
+        async def close_spider_async(self):
+            calls.append("closed")
+
+    async def test():
+        async with running([{"id": 1}], ITEM_PROCESSOR=Recording, ITEM_PIPELINES={Pipeline: 1}):
+            await asyncio.sleep(0.01)
+
+    asyncio.run(test())
+    assert calls == [Pipeline, {"id": 1}, "closed"]
+
+
+def test_the_crawl_command_parses_the_spiders_arguments_and_the_outputs():
+    command, parser = internals.CrawlCommand(), argparse.ArgumentParser()
+    command.settings = Settings()
+    command.add_options(parser)
+    options = parser.parse_args(["-a", "urls=alfa.example", "-O", "out.jsonl"])
+    command.process_options(["sites"], options)
+    assert options.spargs == {"urls": "alfa.example"}
+    assert command.settings["FEEDS"]["out.jsonl"] == {"format": "jsonl", "overwrite": True}
+
+
+@pytest.mark.parametrize("process", [AsyncCrawlerProcess, CrawlerProcess])
+def test_the_processes_for_both_kinds_of_reactor_share_a_base_class(process):
+    assert issubclass(process, internals.CommandProcess)
 
 
 def test_a_chain_runs_only_its_own_pipelines_in_order():

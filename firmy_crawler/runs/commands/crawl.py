@@ -6,16 +6,16 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from ...export import FEED_EXPORTERS
+from ...scrapy_internals import CrawlCommand
 from ..launch import YOUNG_OBJECTS, run_spider, write_ending
 
 logger = logging.getLogger("firmy_crawler")
 
 
-class Command(crawl.Command):
+class Command(CrawlCommand):
     def process_options(self, args: list[str], opts: Namespace) -> None:
         """Adds our output formats to `-O`, and makes WARNING the default log level unless the log goes to a file."""
         assert self.settings is not None
