@@ -78,7 +78,7 @@ def _print_companies(companies: list["Company"]) -> None:
     ]
     print_table(["id", "status", "name", "IČO", "city", "phone"], rows)
     for company in companies:
-        remark = company.status_detail if company.status == "ok" else None
+        remark = company.status_detail if company.url else None
         if note := f"found by {company.found_by}" if company.found_by else remark:
             print_notes(f"  {company.id}: {note}", to_output=True)
 

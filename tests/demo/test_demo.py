@@ -35,6 +35,7 @@ def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_pa
     assert len(garages) == 6 and garages["Autoopravna U Heveru"]["status"] == "no_website"
     assert "Servis Karter" in garages["Bleskem finance a.s."]["status_detail"]
     assert garages["Servis Karter"]["status"] == "no_website"
+    assert "servis-karter.example: the site may no longer belong" in demo.stdout
     assert [record["status"] for record in read_output(out / "prospects.jsonl")] == ["ok", "ok", "no_website"]
     customers = read_output(out / "customers.jsonl")
     found = {record["id"] for record in customers if record["found_by"]}
