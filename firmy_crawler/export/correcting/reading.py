@@ -179,7 +179,7 @@ def damage_in(column: str, text: str, written: str | None) -> str | None:
     if _ERROR.fullmatch(text):
         return Message("edit.error_value")
     if text.endswith(CUT_MARK) and len(text) > LONGEST_CELL // 4:
-        return "was cut to fit its cell, so it is not the whole value"
+        return Message("edit.cut")
     if _MOMENT.fullmatch(folded):
         return Message("edit.date")
     if _ROUNDED.fullmatch(folded) or (written and _lost_digits(text, written)):
