@@ -67,7 +67,7 @@ class PlacesSpider(RunSpider):
         days = (date.today() - saved).days
         renewal = "" if self._source else " `firmy places update` renews it."
         self.progress.say(
-            f"{len(listings):,} places in {'; '.join(area.name for area in search.areas)}, "
+            f"{len(listings):,} place{'s' * (len(listings) != 1)} in {'; '.join(area.name for area in search.areas)}, "
             f"{sum(bool(listing.website) for listing in listings):,} with a website. Open data misses some companies.",
             f"From {search.path.name} of {saved}, {days} day{'s' * (days != 1)} old.{renewal}",
             OVERTURE,
