@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FirmyError
-from .shared import Outputs, StoreLocation, open_store, print_notes, print_table
+from .shared import Outputs, StoreLocation, counted, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..store.database import Store
@@ -175,7 +175,7 @@ def _list_decisions(store: "Store", site: str | None, outputs: list[str], labels
 
     targets = parse_targets(outputs, inputs=[store.path])
     if labels:
-        print_notes(f"Labels of {write_labels(store, labels, site):,} sites written to {labels}")
+        print_notes(f"Labels of {counted(write_labels(store, labels, site), 'site')} written to {labels}")
     header, rows = decisions_table(store, site, log=log)
     for target in targets:
         write_table(target, header, rows)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FirmyError
-from .shared import Columns, Language, Outputs, StoreLocation, open_store, print_notes, print_table
+from .shared import Columns, Language, Outputs, StoreLocation, counted, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..export.files import Destination
@@ -118,7 +118,7 @@ def report(
             export = RunExport(opened, get_run(opened, run))
             warnings = export.exported.warnings
             count = write_report(export.results(), output, report_title(export.run), warnings, own_columns)
-    print_notes(f"{count:,} record{'s' * (count != 1)} written to {output}", *warnings)
+    print_notes(f"{counted(count, 'record')} written to {output}", *warnings)
 
 
 def ui(

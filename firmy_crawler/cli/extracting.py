@@ -11,7 +11,7 @@ import typer
 
 from ..api import crawl, load
 from ..errors import FirmyError
-from .shared import Columns, Language, Outputs, StoreLocation, open_store, print_notes, print_table
+from .shared import Columns, Language, Outputs, StoreLocation, counted, open_store, print_notes, print_table
 
 # The measures that fit a terminal, with their headers. A file gets all.
 _PRINTED_MEASURES = {
@@ -164,7 +164,7 @@ def evaluate(
         typer.echo(
             f"\ncore mean {result.core_mean:.3f}; whole record right {result.whole_record:.3f}; "
             f"staff contacts let through {result.staff_let_through:.3f}\n"
-            f"{result.sites:,} labelled sites, {result.missing:,} of them with no record"
+            f"{counted(result.sites, 'labelled site')}, {result.missing:,} of them with no record"
         )
 
 
@@ -191,14 +191,13 @@ def train(
     if not output and not compare:
         raise FirmyError("Name a folder for the models with -o, or ask for --compare.")
     examples = real_examples(read_sites(pages), read_labels(truth))
+    labelled = counted(len(examples), "labelled site")
     if output and anew:
         train_models(examples + written_examples() + invented_examples(invented, seed), output, seed)
-        print_notes(
-            f"Trained anew on {len(examples)} labelled sites and the built-in ones. The models are in {output}."
-        )
+        print_notes(f"Trained anew on {labelled} and the built-in ones. The models are in {output}.")
     elif output:
         missed = adapt_models(examples, written_examples(), output)
-        print_notes(f"Improved the shipped models with {len(examples)} labelled sites. They are in {output}.", *missed)
+        print_notes(f"Improved the shipped models with {labelled}. They are in {output}.", *missed)
     if compare:
         header = ["method", "precision", "recall", "F1", "µs a block", "settings"]
         print_table(header, list(compare_classifiers(examples)))

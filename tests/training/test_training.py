@@ -95,6 +95,7 @@ def test_one_label_mends_values_that_the_model_was_sure_of_and_names_what_it_can
     result = run_firmy(tmp_path, "train", *corpus, "-o", tmp_path / "models")
     notes = result.stdout + result.stderr
     assert notes.count("no reading of the pages") == 1 and "the labelled emails" in notes
+    assert "with 1 labelled site." in notes
     company = extract_site(site_of(html), models=tmp_path / "models")
     assert {field: getattr(company, field) for field in labels} == labels
     assert company.evidence["phones"][0].confidence >= 0.95
