@@ -206,3 +206,9 @@ def test_extraction_imports_no_numerical_library():
         "sys.exit(bool({'numpy', 'sklearn', 'scipy'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_each_prior_weight_is_for_a_feature_of_the_shipped_model():
+    shipped = json.loads(files("firmy_crawler.models").joinpath("values.json").read_bytes())
+    priors = vocabulary("prior_weights", "firmy_crawler.training")
+    assert set().union(*priors.values()) - set().union(*shipped.values()) == set()
