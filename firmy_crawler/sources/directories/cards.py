@@ -64,7 +64,7 @@ class Piece:
 
     @cached_property
     def name_likeness(self) -> float:
-        """1 for a text that looks like a name, and less for a sentence, a web address, a label or a contact."""
+        """Returns 1 if the text looks like a name, and less for a sentence, a web address, a label or a contact."""
         first, start = first_phrase(self.text[:LONGEST_NAME]), fold(self.text[:LONGEST_LABEL])
         if first.startswith(("www.", "http")) or (first.islower() and pattern("contacts.domain").fullmatch(first)):
             return WEB_ADDRESS

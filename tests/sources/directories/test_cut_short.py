@@ -122,13 +122,11 @@ def test_a_letter_that_cannot_be_read_fails_the_run_too(web):
     assert len(walk(web, [START], run=run, partial=True)) == 21 and "od=Q" in run.incomplete
 
 
-@pytest.mark.slow
-def test_a_pager_that_cannot_be_worked_ends_the_crawl_with_a_warning(web, tmp_path):
-    add_sites(web, firms(8))
+def test_a_pager_that_cannot_be_worked_ends_the_walk_with_a_warning(web, caplog):
     web.add(HOST, {"/clenove": layouts.framed(layouts.table(firms(8)) + "<p>Zobrazeno 1–8 z 24</p>")})
-    crawl = crawl_directory(tmp_path, web)
-    assert (crawl.code, len(crawl.records)) == (0, 8)
-    assert all("announces 24 entries, but its pages gave 8" in text for text in (crawl.log, incomplete(tmp_path)))
+    run = Discovery()
+    assert len(walk(web, [START], run=run)) == 8
+    assert all("announces 24 entries, but its pages gave 8" in text for text in (caplog.text, run.incomplete))
 
 
 @pytest.mark.parametrize("pager", UNWORKABLE)
