@@ -159,7 +159,7 @@ def _find_tags(example: Example, document: Document) -> Iterator[Tag]:
     for name, tag in names:
         yield from ((start, end, tag) for start, end in _spans_of(name, folded))
     for candidate in found:
-        if candidate.line >= 0 and ("person" in candidate.traits or "start_edge" in candidate.traits):
+        if candidate.line >= 0 and ("person" in candidate.traits or "name_start:boundary" in candidate.traits):
             yield candidate.start, candidate.end, "person" if "person" in candidate.traits else "company"
 
 

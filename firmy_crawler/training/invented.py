@@ -24,7 +24,8 @@ Week = dict[int, tuple[int, int]]  # the hours of opening and closing, by day
 
 _SLOT = re.compile(r"\{(\w+)(?:\*(\d+)-(\d+))?\}")
 _ORG_TYPES = ["company"] * 9 + ["sole_trader"] * 6 + ["unknown"] * 3 + ["non_profit", "public"] * 2
-_ICO_HOLDERS = {"sole_trader": "person", "public": "body", "non_profit": "body"}  # any other operator is a company
+# Any other operator is a company.
+_ICO_HOLDERS = {"sole_trader": "person", "public": "institution", "non_profit": "institution"}
 # Each page's rule, with its path, its title and the share of sites that have it.
 _PAGES = {
     "home": ("", "Úvod", 1.0),

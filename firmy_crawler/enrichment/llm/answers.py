@@ -19,7 +19,7 @@ from ...extraction.candidates.emails import normalise_email
 from ...extraction.candidates.hours.tokens import DAY_END, tokens_of
 from ...extraction.candidates.hours.weekly import DAYS, parse_hours
 from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
-from ...extraction.candidates.names.legal import body_name, legal_name
+from ...extraction.candidates.names.legal import institution_name, legal_name
 from ...extraction.candidates.names.people import name_in
 from ...extraction.candidates.phones import normalise_phone
 from ...extraction.candidates.social import NETWORKS, profile
@@ -146,7 +146,7 @@ def _check_name(text: str, digest: Digest) -> Quoted | None:
     """
     if known := _find_choice("company_name", text, digest, compact):
         return known
-    name = legal_name(text) or body_name(text) or name_in(text)
+    name = legal_name(text) or institution_name(text) or name_in(text)
     if not name or not (span := _find_quote(name, digest.text)):
         return None
     return Quoted(squeeze(digest.text[slice(*span)]) + "." * name.endswith("."), *span)

@@ -63,7 +63,7 @@ def in_link(document: Document, field: str, value: Any, link: Link, *traits: str
     if line >= 0:
         start = document.starts[link.line] if link.line == line else len(document.text)
         start += max(0, document.lines[line].text.find(link.text.partition(" ")[0], 0, 2000)) * (link.line == line)
-    traits = ("link", f"link_in:{link.zone}", *traits)
+    traits = ("from_link", f"link_in:{link.zone}", *traits)
     return Candidate(field, value, link.href, document, start, start, "regex", traits, line)
 
 

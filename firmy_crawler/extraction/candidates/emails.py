@@ -76,10 +76,10 @@ def has_real_ending(host: str) -> bool:
 
 @lru_cache(maxsize=256)
 def traits_of(email: str) -> tuple[str, ...]:
-    """Returns the address's traits: its kind of mailbox, such as "general_box", and "freemail" or "placeholder"."""
+    """Returns the address's traits: a kind of mailbox, such as "general_mailbox", "freemail" and "placeholder"."""
     user, _, domain = email.partition("@")
     box = user.partition(".")[0]  # servis.brno
-    traits = [f"{kind}_box" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]
+    traits = [f"{kind}_mailbox" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]
     if is_freemail(domain):
         traits.append("freemail")
     if user in _LISTS["placeholder_users"] or domain.rpartition(".")[0] in _LISTS["placeholder_domains"]:

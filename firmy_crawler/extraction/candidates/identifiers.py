@@ -110,7 +110,7 @@ def _icos_and_dics(document: Document, numbers: list[Span]) -> Iterator[Candidat
         # Labels and values in lists side by side, or a table's column.
         for apart in _NUMBER_ALONE.finditer(folded, label.end(), label.end() + 250):
             if has_check_digit(number := digits(apart[1])):
-                yield in_text(document, "company_in", number, *apart.span(1), "label_apart")
+                yield in_text(document, "company_in", number, *apart.span(1), "far_from_label")
                 break
     for match in _matches_ending_in(_DIC, folded, [span for span in numbers if span[1] - span[0] >= 8], reach=7):
         number = digits(match["number"])

@@ -49,7 +49,7 @@ def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
     if all(map(NOT_ORGANISATION.search, types)):
         return
     for part in islice(nodes_in(node, _TO_DEPARTMENTS), _MAX_NODES):
-        traits = ["of_person"] * (types == ["Person"]) + ["of_part"] * (part is not node)
+        traits = ["person_metadata"] * (types == ["Person"]) + ["department_metadata"] * (part is not node)
         is_address = [short_name(name) for name in _texts(part, "@type")] == ["PostalAddress"]
         # A PostalAddress is a contact point too, and may hold the phone and the e-mail address.
         contacts = [
@@ -102,13 +102,13 @@ def _values(node: Node) -> Iterator[_Found]:
     for text in _texts(node, "legalName"):
         with_form = names.legal_name(text)
         person = None if with_form else people.name_in(text)
-        kind = "person" if person else "form" if with_form else "formless"
+        kind = "person" if person else "legal_form" if with_form else "no_legal_form"
         yield "company_name", person or squeeze(text), text, ["legal_name", kind]
     for text in _texts(node, "name", "alternateName"):
         if name := names.legal_name(text):
-            yield "company_name", name, text, ["form"]
-        elif not is_person and (name := names.body_name(text)):
-            yield "company_name", name, text, ["opening", names.legal_form(name)[1] or "formless"]
+            yield "company_name", name, text, ["legal_form"]
+        elif not is_person and (name := names.institution_name(text)):
+            yield "company_name", name, text, ["institution_name", names.legal_form(name)[1] or "no_legal_form"]
         elif is_person and (person := people.name_in(text)):
             yield "company_name", person, text, ["person"]
         if not is_person and 1 < len(text) < 80:

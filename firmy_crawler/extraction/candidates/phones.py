@@ -59,12 +59,12 @@ def find(document: Document) -> Iterator[Candidate]:
             continue
         traits = traits_of(number)
         if number[4:] in dialled:
-            traits.append("linked")
+            traits.append("has_tel_link")
         elif not has_code:
-            traits.append("unspaced" if end - start == 9 else "bare")
+            traits.append("unspaced_digits" if end - start == 9 else "no_calling_code")
         yield in_text(document, "phones", number, start, end, *traits)
         for further, first, last in islice(_shortened_numbers(document.folded, number, end), 4):
-            yield in_text(document, "phones", further, first, last, *traits_of(further), "shortened")
+            yield in_text(document, "phones", further, first, last, *traits_of(further), "last_digits_only")
     for link in links:
         # A link that shows a number of its own is read as it is shown: its target is often stale.
         if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:
@@ -100,8 +100,8 @@ def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, b
 
 
 def traits_of(number: str) -> list[str]:
-    """Returns tags for scoring: "mobile", "landline" or "special", and "placeholder" for a template's number."""
-    kind = "mobile" if number[4] in "67" else "landline" if number[4] < "6" else "special"
+    """Returns tags for scoring: "mobile", "landline" or "service_number", and "placeholder" for a made-up number."""
+    kind = "mobile" if number[4] in "67" else "landline" if number[4] < "6" else "service_number"
     return [kind, "placeholder"] if _PLACEHOLDER.search(number[4:]) else [kind]
 
 

@@ -49,7 +49,7 @@ def find(document: Document) -> Iterator[Candidate]:
     if ".com/" in document.folded:
         for match in _PRINTED.finditer(document.folded):
             if found := profile(document.text[match.start() : match.end()]):
-                yield in_text(document, *found, *match.span(), "printed")
+                yield in_text(document, *found, *match.span(), "printed_url")
 
 
 @lru_cache(maxsize=256)  # a site's pages repeat its links
@@ -70,4 +70,4 @@ def handle(url: str) -> str:
 
 def traits_of(url: str) -> list[str]:
     """Returns a tag for scoring if the URL is a person's on LinkedIn or a Facebook group, seldom a company's own."""
-    return ["personal_profile"] if "/in/" in url else ["group"] if "/groups/" in url else []
+    return ["personal_profile"] if "/in/" in url else ["facebook_group"] if "/groups/" in url else []

@@ -202,8 +202,8 @@ def _candidates_from_tags(document: Document, spans: list[TaggedSpan]) -> Iterat
         if span.tag in ADDRESS_TAGS:
             parts[span.tag] = span
         elif "\n" not in printed and len(printed.split()) > 1:
-            traits = ["tagged", "certain"] if span.is_certain else ["tagged"]
-            traits.append("person" if span.tag == "person" else legal_form(printed)[1] or "formless")
+            traits = ["from_tagger", "tagger_is_certain"] if span.is_certain else ["from_tagger"]
+            traits.append("person" if span.tag == "person" else legal_form(printed)[1] or "no_legal_form")
             yield in_text(document, "company_name", squeeze(printed), span.start, span.end, *traits, method="ml")
     if parts:
         yield from _address_from_parts(document, parts)
@@ -219,7 +219,7 @@ def _address_from_parts(document: Document, parts: dict[str, TaggedSpan]) -> Ite
     start, end = min(parts.values()).start, max(parts.values()).end
     has_number_and_town = town and town[0].isupper() and re.search(r" \d", street)
     if (address.postcode or has_number_and_town) and not is_foreign(document.folded, start, end):
-        traits = ["tagged", *traits_of(address)]
+        traits = ["from_tagger", *traits_of(address)]
         if all(part.is_certain for part in parts.values()):
-            traits.append("certain")
+            traits.append("tagger_is_certain")
         yield in_text(document, "addresses", address, start, end, *traits, method="ml")

@@ -134,9 +134,10 @@ def _country_of(
 def _without_parties_abroad(
     country: str, foreign: dict[Document, list[_Sign]], candidates: list[Candidate]
 ) -> list[Candidate]:
-    """Returns the candidates without the IČO of each party outside `country`, the operator's.
+    """Returns the candidates without the IČO of each party outside `country`, which is the operator's.
 
-    The name of such a party gets the trait "foreign_form". Outside Czechia and Slovakia, other names lose that trait.
+    The name of such a party gets the trait (a tag for scoring) "foreign_legal_form". If the operator is outside Czechia
+    and Slovakia, the other names lose that trait.
     """
     numbers, names = set(), set()
     for document in {found.document for found in candidates if found.field == "company_in"}:
@@ -147,9 +148,9 @@ def _without_parties_abroad(
                     names.add(party.name)
     for found in candidates if names or country != CZECHIA else ():
         if found in names:
-            found.traits = tuple("foreign_form" if trait == "form" else trait for trait in found.traits)
+            found.traits = tuple("foreign_legal_form" if trait == "legal_form" else trait for trait in found.traits)
         elif country not in (CZECHIA, "SK"):  # there, a form such as GmbH is the operator's own
-            found.traits = tuple("form" if trait == "foreign_form" else trait for trait in found.traits)
+            found.traits = tuple("legal_form" if trait == "foreign_legal_form" else trait for trait in found.traits)
     return [found for found in candidates if found.field != "company_in" or found.value not in numbers]
 
 
@@ -234,7 +235,9 @@ def _parties(document: Document, foreign: list[_Sign], candidates: list[Candidat
     The text about one party reaches no further than from one company name or heading to the next.
     """
     own = [found for found in candidates if found.document is document and found.start >= 0]
-    names = {found.start: found for found in own if "form" in found.traits or "foreign_form" in found.traits}
+    names = {
+        found.start: found for found in own if "legal_form" in found.traits or "foreign_legal_form" in found.traits
+    }
     headings = (start for start, line in zip(document.starts, document.lines, strict=False) if line.is_heading)
     edges = sorted({0, *names, *headings, len(document.text) + 1})
     signs = sorted([*foreign, *_czech_signs(document, own)], key=lambda sign: sign.start)

@@ -14,8 +14,8 @@ from ..lexicon import lexicon
 Span = tuple[int, int]  # a start and an end in a text
 
 _KEYWORDS: dict[str, str] = lexicon("keywords") | {
-    "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()]),
-    "body_genitive": ",".join(lexicon("names")["genitives"]),
+    "institution": ",".join([*lexicon("names")["institutions"].values(), *lexicon("names")["towns"].values()]),
+    "institution_genitive": ",".join(lexicon("names")["genitives"]),
 }
 
 

@@ -129,8 +129,8 @@ def _best_spelling(option: Option, labelled: Mapping[str, float]) -> Candidate:
 def _address_quality(mention: Candidate) -> tuple[int, ...]:
     """Returns a sort key, greatest for an address's most complete spelling, then for a nominative and Czech one."""
     address, traits = mention.value, mention.traits
-    parts = bool(address.postcode) + bool(address.city) + ("no_number" not in traits)
-    is_nominative = mention.method == "regex" and "declined" not in traits
+    parts = bool(address.postcode) + bool(address.city) + ("no_house_number" not in traits)
+    is_nominative = mention.method == "regex" and "inflected" not in traits
     is_czech = not (address.city or "").startswith(("Prague", "Prag ", "Pilsen"))
     has_both_numbers = "/" in (address.street or "")
     return parts, is_nominative, is_czech, has_both_numbers, not address.quarter, mention.document.kind == "contact"
@@ -143,8 +143,16 @@ def _name_quality(mention: Candidate, likeliest: Candidate) -> tuple[int, ...]:
     words of `likeliest`, the mention that the model scored highest, are preferred.
     """
     own, best = words(mention.value), words(likeliest.value)
-    is_clear = {"start_guess", "tagged"}.isdisjoint(mention.traits) and not mention.value.endswith(("ové", "ovou"))
+    is_clear = {"name_start:guess", "from_tagger"}.isdisjoint(mention.traits) and not mention.value.endswith(
+        ("ové", "ovou")
+    )
     is_whole_line = mention.line >= 0 and len(mention.document.lines[mention.line].text) - len(mention.text) < 3
-    official_length = len(own) if "opening" in mention.traits and is_whole_line else 0  # a school's fullest name
-    is_nominative = "start_edge" in mention.traits and "start_edge" not in likeliest.traits and len(own) == len(best)
+    official_length = (
+        len(own) if "institution_name" in mention.traits and is_whole_line else 0
+    )  # a school's fullest name
+    is_nominative = (
+        "name_start:boundary" in mention.traits
+        and "name_start:boundary" not in likeliest.traits
+        and len(own) == len(best)
+    )
     return is_clear, official_length, is_nominative and own != best, own == best, not mention.value.isupper()

@@ -120,7 +120,7 @@ def own_features(
             of_mentions[unseen] = {*unseen.traits, f"unseen_on:{unseen.document.kind}"}
         elif unseen.method == "metadata":  # metadata only adds support to a value that is also visible
             of_value.update([f"any:{trait}" for trait in FEATURE_LISTS["of_metadata"].intersection(unseen.traits)])
-        elif "title" in unseen.traits:
+        elif "from_title" in unseen.traits:
             of_value.add("names_the_site")
     of_value.add(f"mentions:{bucket(len(of_mentions))}")
     return Features(of_value, of_mentions)
@@ -144,7 +144,7 @@ def add_rival_features(described: FeaturesByOption, third_parties: set[Option]) 
     contenders = [option for option in visible if "beside_closer_namesake" not in described[option].of_value]
     firsts = {_rival_group(option): option for option in reversed(contenders)}
     # A guess from a title, such as "Obec Jiskrov", does not make a name with a legal form less unique.
-    counts = Counter([_rival_group(option) for option in visible if "opening" not in option.traits])
+    counts = Counter([_rival_group(option) for option in visible if "institution_name" not in option.traits])
     for option, (features, _) in described.items():
         first = firsts.get(_rival_group(option))
         if option in third_parties:
@@ -156,7 +156,7 @@ def add_rival_features(described: FeaturesByOption, third_parties: set[Option]) 
         else:
             features.add("later")
         if option.kind != "person":
-            if option not in third_parties and "opening" not in option.traits:
+            if option not in third_parties and "institution_name" not in option.traits:
                 features.add(f"rivals:{bucket(counts[_rival_group(option)])}")
             has_prominent_rival = option.kind in prominent_kinds
             features.add(

@@ -63,7 +63,7 @@ def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesB
             )
     third_parties = find_third_parties(described)
     # A company that is named as the domain is no third party. A town may be, since a school's domain names it too.
-    if not site.is_portal and not any("opening" in option.traits for option in namesakes):
+    if not site.is_portal and not any("institution_name" in option.traits for option in namesakes):
         third_parties -= namesakes
     add_rival_features(described, third_parties)
 
@@ -74,15 +74,21 @@ def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesB
     sole_trader_signs = list(_signs_of_sole_trader(site, own_companies, own_ico, own_ico_names)) if people else []
     for name in (*companies, *people):
         features, of_mentions = described[name]
-        if own_ico and "form" not in name.traits:  # a legal form tells the kind of party better than the IČO does
+        if own_ico and "legal_form" not in name.traits:  # a legal form tells the kind of party better than the IČO does
             features.add(f"ico_block:{ico_block(own_ico.value)}")
         if name.kind == "person":
             features.update(sole_trader_signs, _person_features(site.similarity, name))
         else:
-            # The trait `opening` marks a name with no legal form that opens with a word such as "Obec" or "Škola".
-            if "opening" in name.traits and not any("form" in company.traits for company in own_companies):
+            if "institution_name" in name.traits and not any(
+                "legal_form" in company.traits for company in own_companies
+            ):
                 features.add("institution_without_company")
-            if len(own_icos) == 1 and name in own_ico_names and name not in third_parties and "form" in name.traits:
+            if (
+                len(own_icos) == 1
+                and name in own_ico_names
+                and name not in third_parties
+                and "legal_form" in name.traits
+            ):
                 features.add("holds_only_ico")
             if own_ico and not own_ico_names and "in_title" in features:
                 features.add("in_title_with_nameless_ico")
@@ -94,9 +100,9 @@ def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesB
 
 
 def ico_block(ico: str) -> str:
-    """Returns the kind of holder that an IČO's first two digits hint at: `company`, `person`, `body` or `anyone`.
+    """Returns who usually holds an IČO with these first two digits: `company`, `person`, `institution` or `anyone`.
 
-    IČOs were given out in blocks.
+    IČOs were given out in blocks of consecutive numbers.
     """
     return _ICO_BLOCKS.get(ico[:2], "anyone")
 
@@ -200,13 +206,13 @@ def _signs_of_sole_trader(
     if any(is_birth_number(vat_id.value) for vat_id in site.options_of_kind("vat_id")):
         yield "person_site_has:birth_number"
     like_domain = [company for company in companies if site.similarity.resembles_domain(company)]
-    if any("form" in company.traits for company in like_domain):
+    if any("legal_form" in company.traits for company in like_domain):
         yield "person_site_has:company"
-    elif any("opening" in company.traits for company in like_domain):
-        yield "person_site_has:body"
+    elif any("institution_name" in company.traits for company in like_domain):
+        yield "person_site_has:institution"
     elif ico and ico_names.isdisjoint(companies):
         yield "unclaimed_ico"
-    elif not any("form" in company.traits for company in companies):
+    elif not any("legal_form" in company.traits for company in companies):
         yield "person_site_has:no_company"
 
 
@@ -250,4 +256,4 @@ def _is_former_name(name: Occurrence) -> bool:
 def _is_inside_sentence(name: Occurrence) -> bool:
     """Returns whether a company is named in running text, so that the rules had to infer where its name starts."""
     traits = name.mention.traits
-    return name.option.kind == "company" and ("start_introducer" in traits or "start_guess" in traits)
+    return name.option.kind == "company" and ("name_start:introducer" in traits or "name_start:guess" in traits)

@@ -59,7 +59,7 @@ class Option:
 
     @property
     def traits(self) -> tuple[str, ...]:
-        """What the extractor noticed about the first mention, such as `form` for a name with a legal form."""
+        """Returns the tags that a rule gave the first mention, such as `legal_form` for a name with "s.r.o."."""
         return self.mentions[0].traits
 
 
@@ -204,7 +204,7 @@ def _index_keys(candidate: Candidate) -> tuple[list[str], _Comparison | None]:
         parts = words(value.street or "") or [""]
         longest_word = max(parts, key=lambda word: len(word) * word.isalpha())
         return [longest_word[:3], *filter(str.isdigit, parts)], same_place
-    if "person" in candidate.traits or "formless" in candidate.traits:
+    if "person" in candidate.traits or "no_legal_form" in candidate.traits:
         return [" ".join(sorted([word.rstrip("aeouy") for word in fold(value).split()]))], None
     if candidate.field == "company_name":
         return ["".join(stems(value))[-4:]], _is_same_company

@@ -50,7 +50,7 @@ def find(document: Document) -> Iterator[Candidate]:
     """Yields each Czech address on the page."""
     for parts, start, end in addresses_in(document.passage):
         address = _address_at(document.text, parts)
-        declined = ["declined"] if parts.town_name else []
+        declined = ["inflected"] if parts.town_name else []
         yield in_text(document, "addresses", address, start, end, *traits_of(address), *declined)
 
 
@@ -68,9 +68,9 @@ def traits_of(address: Address) -> tuple[str, ...]:
     street = address.street or ""
     traits = ["placeholder"] if _PLACEHOLDER.match(fold(street)) else []
     if not address.postcode:
-        traits += ["no_postcode", "year_number"] if _ENDS_IN_A_YEAR.search(street) else ["no_postcode"]
+        traits += ["no_postcode", "number_like_year"] if _ENDS_IN_A_YEAR.search(street) else ["no_postcode"]
     if not _HOUSE_DIGIT.search(street):
-        traits.append("no_number" if street else "no_street")
+        traits.append("no_house_number" if street else "no_street")
     traits.append("no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town")
     return (*traits, "po_box") if _BOX.match(street) else tuple(traits)
 

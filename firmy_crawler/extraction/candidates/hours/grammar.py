@@ -206,7 +206,7 @@ class _Parser:
         """Opens the pending days round the clock, or the whole week if no days have been named yet."""
         if not self.pending_days and not self.schedules[-1].week:
             self.pending_days = [Token("days", tuple(range(7)), token.start, token.end)]
-            self.schedules[-1].traits.add("no_days")
+            self.schedules[-1].traits.add("no_days_named")
         if self.pending_days:
             self._add_rule(token, [(0, DAY_END)])
             self.schedules[-1].traits.add("nonstop")
@@ -275,6 +275,6 @@ class _Parser:
         if len(days) > 2:
             schedule.days_from_range.update(days)
         if token.kind == "span" and token.note != "plain":
-            schedule.traits.add("clock")
+            schedule.traits.add("has_minutes_or_unit")
         schedule.end = max(token.end, self.pending_days[-1].end)
         self.pending_days, self.current_days, self.word_count, self.after_title = [], days, 0, False

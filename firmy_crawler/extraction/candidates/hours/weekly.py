@@ -50,14 +50,17 @@ def parse_hours(text: str) -> dict[str, str]:
 
 
 def traits_of(hours: dict[str, str]) -> list[str]:
-    """Returns tags for scoring: "one_day", "few_days" or "many_days", and "short_spans" if none is over two hours."""
+    """Returns tags for scoring: "one_day", "few_days" or "many_days", by the number of open days.
+
+    "short_hours" is added if the place is never open for more than two hours at a time.
+    """
     longest = max(
         (int(span[6:8]) - int(span[:2])) % 24 or 24 * (span[:5] == "00:00")
         for day in set(hours.values())
         for span in day.split(",")
     )
     traits = ["one_day" if len(hours) == 1 else "few_days" if len(hours) < 4 else "many_days"]
-    return [*traits, "short_spans"] if longest <= 2 else traits
+    return [*traits, "short_hours"] if longest <= 2 else traits
 
 
 @lru_cache(maxsize=64)  # a site's pages repeat its hours

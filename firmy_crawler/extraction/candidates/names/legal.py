@@ -1,8 +1,8 @@
 """Finds and compares the names of organisations: legal names, and the trade name, which is a site's brand.
 
-A legal name ends in a legal form, such as "s.r.o.", or is a body's. A body is a town, school, club or church, whose
-name says what it is. A folded text is in lower case without diacritics, with the same positions as the original. A
-passage is a text that is prepared for quick searches.
+A legal name ends in a legal form, such as "s.r.o.", or is an institution's. An institution is a town, school, club or
+church, whose name says what it is. A folded text is in lower case without diacritics, with the same positions as the
+original. A `Passage` holds a text, its folded form and the positions of its keywords.
 """
 
 import re
@@ -20,7 +20,7 @@ from ...reading.document import Document
 from ...reading.passage import Passage
 from ..addresses.parts import is_town
 from ..candidate import Candidate, in_head, in_text
-from .bodies import bodies_in, kind_of_body
+from .institutions import institutions_in, kind_of_institution
 from .people import name_in
 from .start import NAME_WORDS, name_start, start_before_edge
 
@@ -82,14 +82,16 @@ def find(document: Document) -> Iterator[Candidate]:
     """Yields the names of organisations in the page's text, and a home page's trade names and the name in its title."""
     host = compact(document.url.partition("//")[2].partition("/")[0].removeprefix("www."))
     for start, end, traits, nominative in _names_in(document.passage):
-        if "form" in traits and not nominative:
+        if "legal_form" in traits and not nominative:
             start = start_before_edge(document.text, start, host)
         name = squeeze(nominative or document.text[start:end])
-        yield in_text(document, "company_name", name, start, end, *traits, *["declined"] * bool(nominative))
+        yield in_text(document, "company_name", name, start, end, *traits, *["inflected"] * bool(nominative))
     if document.kind == "home":
         title = _DASH.sub(" | ", document.title[:200])
         for start, end, traits, nominative in islice(_names_in(Passage(title)), 1):
-            yield in_head(document, "company_name", nominative or title[start:end], document.title, *traits, "title")
+            yield in_head(
+                document, "company_name", nominative or title[start:end], document.title, *traits, "from_title"
+            )
         yield from _trade_names(document)
 
 
@@ -99,7 +101,7 @@ def legal_form(name: str) -> tuple[str, str | None]:
     passage = Passage(name)
     if forms := _forms_in(passage):
         return passage.folded[: forms[0][0]].rstrip(" ,"), forms[-1][2]
-    return passage.folded, kind_of_body(passage)
+    return passage.folded, kind_of_institution(passage)
 
 
 def core_name(name: str) -> str:
@@ -138,29 +140,32 @@ def same_name(first: str, second: str) -> bool:
 
 def legal_name(text: str) -> str | None:
     """Returns the first name with a Czech legal form in a short text."""
-    spans = (text[name.start : name.end] for name in _names_with_forms(Passage(text)) if "form" in name.traits)
+    spans = (text[name.start : name.end] for name in _names_with_forms(Passage(text)) if "legal_form" in name.traits)
     return next(map(squeeze, spans), None)
 
 
-def body_name(text: str) -> str | None:
+def institution_name(text: str) -> str | None:
     """Returns the name of the first town, school, club or church in a short text, or None."""
-    return next((squeeze(body.name or text[body.start : body.end]) for body in bodies_in(Passage(text))), None)
+    names = (found.name or text[found.start : found.end] for found in institutions_in(Passage(text)))
+    return next(map(squeeze, names), None)
 
 
 def trade_name_traits(name: str) -> list[str]:
-    """Returns tags for scoring: ["generic"] for a title such as "Úvod", ["like_address"] for a domain name, or []."""
+    """Returns tags for scoring: ["generic_title"] for a text such as "Úvod" (Home), ["like_domain_name"], or []."""
     if fold(name) in NAME_WORDS["generic_titles"]:
-        return ["generic"]
-    return ["like_address"] if re.fullmatch(r"[a-z0-9.-]+\.[a-z]+", name) else []
+        return ["generic_title"]
+    return ["like_domain_name"] if re.fullmatch(r"[a-z0-9.-]+\.[a-z]+", name) else []
 
 
 def _trade_names(document: Document) -> Iterator[Candidate]:
     """Yields each short text of a home page that may be the brand, without any legal form."""
-    texts = [(part, "title") for part in _TITLE_PARTS.split(document.title[:300])]
-    texts.append((document.meta.get("og:site_name", ""), "site_name"))
-    texts += [(line.text, "heading") for line in document.lines[:25] if line.is_heading and line.block.tag == "h1"]
+    texts = [(part, "from_title") for part in _TITLE_PARTS.split(document.title[:300])]
+    texts.append((document.meta.get("og:site_name", ""), "from_og_site_name"))
+    texts += [
+        (line.text, "from_main_heading") for line in document.lines[:25] if line.is_heading and line.block.tag == "h1"
+    ]
     if notice := _COPYRIGHT.match(document.text, max(0, document.text.rfind("©"))):
-        texts.append((notice[1], "copyright"))
+        texts.append((notice[1], "from_copyright"))
     for text, source in texts:
         if 1 < len(text) <= 50 and (name := core_name(printed := squeeze(text)).strip(" :-")):
             yield in_head(document, "trade_name", name, printed, source, *trade_name_traits(name))
@@ -203,24 +208,32 @@ def _names_with_forms(passage: Passage) -> Iterator[_Name]:
         done = end
         is_foreign = _FOREIGN_FORM.search(folded, form_start, end) and not _BRANCH.search(folded, form_start, end)
         nominative = _in_nominative(squeeze(text[found[0] : end]), folded[max(0, found[0] - 20) : found[0]])
-        yield _Name(found[0], end, ("foreign_form" if is_foreign else "form", kind, f"start_{found[1]}"), nominative)
+        yield _Name(
+            found[0],
+            end,
+            ("foreign_legal_form" if is_foreign else "legal_form", kind, f"name_start:{found[1]}"),
+            nominative,
+        )
 
 
 def _names_in(passage: Passage) -> Iterator[_Name]:
-    """Yields the names with a legal form, then the bodies, then the names after the label "Název", without overlaps."""
+    """Yields the organisations' names in a text, without overlaps.
+
+    Names with a legal form come first, then those of institutions, then those after the label "Název" (Name).
+    """
     taken: set[int] = set()
     for name in _names_with_forms(passage):
         taken.update(range(name.start, name.end))
         yield name
-    for body in bodies_in(passage):
-        if taken.isdisjoint(range(body.start, body.end)):
-            taken.update(range(body.start, body.end))
-            short = ["abbreviated"] * bool(_ABBREVIATED.match(passage.text, body.start))
-            yield _Name(body.start, body.end, ("opening", body.kind, *short), body.name)
+    for start, end, kind, nominative in institutions_in(passage):
+        if taken.isdisjoint(range(start, end)):
+            taken.update(range(start, end))
+            short = ["abbreviated"] * bool(_ABBREVIATED.match(passage.text, start))
+            yield _Name(start, end, ("institution_name", kind, *short), nominative)
     for start, _ in passage.keywords("name_label"):
         match = _LABELLED_NAME.match(passage.text, start)
         if match and taken.isdisjoint(range(*match.span(1))) and not name_in(match[1]):
-            yield _Name(*match.span(1), ("formless", "labelled"))
+            yield _Name(*match.span(1), ("no_legal_form", "after_name_label"))
 
 
 def _in_nominative(name: str, folded_before: str) -> str | None:

@@ -69,7 +69,7 @@ def find(document: Document) -> Iterator[Candidate]:
             yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
     yield from _names_split_over_two_lines(document)
     if name_in_title := name_in(document.title[:300]):
-        yield in_head(document, "company_name", name_in_title, document.title, "person", "title")
+        yield in_head(document, "company_name", name_in_title, document.title, "person", "from_title")
 
 
 @lru_cache(maxsize=256)
@@ -122,7 +122,7 @@ def _people_in(passage: Passage) -> Iterator[tuple[str, int, int, list[str]]]:
         if len(run) == 3 and _ends_in_trade_or_street(run, text, folded, end):
             end -= len(run.pop()) + 1
         titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
-        traits = ["person", "titled"] if titled else ["person"]
+        traits = ["person", "academic_title"] if titled else ["person"]
         is_declined = run[0] in declined and text[start - 1 : start] == " " and run[1] not in _NOT_SURNAMES
         # First decide which words of the run are the name, and then bring them to the nominative and the usual order.
         if titled or not FIRST_NAMES.isdisjoint(run):
@@ -131,7 +131,7 @@ def _people_in(passage: Passage) -> Iterator[tuple[str, int, int, list[str]]]:
             span = 0, 2
         elif len(run) <= 3 and _is_unlisted_name(text, folded, start, end):
             span = 0, len(run)
-            traits.append("unlisted_name")
+            traits.append("unknown_first_name")
         else:
             continue
         if not span:
@@ -143,7 +143,7 @@ def _people_in(passage: Passage) -> Iterator[tuple[str, int, int, list[str]]]:
         name = text[start:end].split()
         if is_declined and not span[0] and (nominative := _in_nominative(name)):
             name = [nominative]
-            traits.append("declined")
+            traits.append("inflected")
         elif is_declined and not titled and FIRST_NAMES.isdisjoint(run):
             continue
         elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and _is_surname_first(*name):

@@ -1,10 +1,10 @@
-"""Finds where a company's name begins, reading leftwards from its legal form.
+"""Finds where a company's name begins, reading leftwards from its legal form, such as "s.r.o.".
 
 An introducer is a word that stands before a name and is no part of it, such as "firma". A joiner is a word that a name
 may hold but not begin or end with, such as "a" or "pro". `data/names.toml` lists both.
 
-An edge is the start of a line, a cell or an inline element, or punctuation that no name crosses. `tokens` are the words
-before the legal form, `end` is where they end, and `form_end` is where the form ends.
+A boundary, or edge, is the start of a line, a cell or an inline element, or punctuation that no name crosses. `tokens`
+are the words before the legal form, `end` is where they end, and `form_end` is where the form ends.
 """
 
 import re
@@ -35,7 +35,7 @@ _EDGE = (
     rf"|(?=\d)(?:{_YEAR})"
 )
 _after_last_edge = last_match_finder(_EDGE)
-# A public body's name runs on over quotation marks, and over line ends where it is plainly unfinished.
+# A public institution's name runs on over quotation marks, and over line ends where it is plainly unfinished.
 _after_last_public_edge = last_match_finder(rf"(?:{_EDGE})(?<![„“\"])(?<!,\n)(?<! a\n)(?<!\w [šŠ]kola\n)")
 _FIELD_START_BEFORE = re.compile(r"(?:^|[\n\t\x1f:©|]) ?$")
 _FIELD_ENDS_SOON = re.compile(r".{0,20}(?:$|[\n\t\x1f|]|IČ|se sídlem)")
@@ -59,8 +59,8 @@ _MAX_NAME_LENGTH = 130
 def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
     """Returns the start of the name that ends at `end`, and how it was found. None if no name stands there.
 
-    The second value is "edge", "introducer", "lower_case" for a name without capitals, or "guess". `is_public` marks a
-    public body. Those have long names with commas and lower-case words, so theirs run to the nearest edge.
+    The second value is "boundary", "introducer", "lower_case" for a name without capitals, or "guess". `is_public`
+    marks a public institution, whose name may hold commas and lower-case words, and so runs to the nearest boundary.
     """
     left = max(0, end - _MAX_NAME_LENGTH)
     if not is_public:
@@ -68,11 +68,11 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
     last, near = text[end - 1 : end], max(0, end - 60)
     quoted = _QUOTED.search(text, near, end) if last in '“"' and not is_public else None
     if whole := quoted or (_PARTNERSHIP.search(text, near, end) if "," in text[near:end] else None):
-        return whole.start(), "edge" if _starts_a_field(text, whole.start()) else "introducer"
+        return whole.start(), "boundary" if _starts_a_field(text, whole.start()) else "introducer"
     if last in ")!" and (enclosed := _BRACKETS_OR_EXCLAMATION.search(text, max(0, end - 22), end)):
         end = enclosed.start()
     if not is_public and (start := _start_of_standalone_name(text, left, end, form_end)) is not None:
-        return start, "edge"
+        return start, "boundary"
     edge = (_after_last_public_edge if is_public else _after_last_edge)(text, left, end)
     return _start_in_sentence(text, edge, end, form_end, is_public)
 
@@ -120,7 +120,7 @@ def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public:
                 break
             first, lower_run = index, 0
             if index == 0 or (text[starts[index] - 1] == SEAM and not is_public):
-                return starts[index], "edge"
+                return starts[index], "boundary"
         elif fold(token) not in JOINERS:
             lower_run += 1
     if first is None and 0 < len(tokens) <= 2 and JOINERS.isdisjoint(map(fold, tokens)):

@@ -1,7 +1,8 @@
-"""Finds the names of bodies: towns, schools, clubs and churches, whose names say what they are without a legal form.
+"""Finds the names of institutions: towns, schools, clubs and churches, whose names need no legal form.
 
-A kind word says what the body is, such as "škola" or "obec". `folded` is `text` in lower case without diacritics, with
-the same positions. A passage is a text that is prepared for quick searches.
+A kind word says what the institution is, such as "škola" (school) or "obec" (municipality). `folded` is `text` in lower
+case without diacritics, with the same positions. A `Passage` holds a text, its folded form and the positions of its
+keywords.
 """
 
 import re
@@ -15,7 +16,9 @@ from ...reading.passage import Passage
 from .start import INTRODUCERS, JOINERS, NAME_WORDS
 
 _NAMES = lexicon("names")
-_KIND_WORDS: dict[str, str] = {words: kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)}
+_KIND_WORDS: dict[str, str] = {
+    words: kind for kind, listed in _NAMES["institutions"].items() for words in entries(listed)
+}
 _TYPE_BY_KIND_WORD = {fold(words): kind for words, kind in _KIND_WORDS.items()}
 _ABBREVIATIONS = {fold(words): words for words in _KIND_WORDS if words.isupper()}
 _TOWN_KINDS = {fold(words): name for name, listed in _NAMES["towns"].items() for words in entries(listed)}
@@ -59,8 +62,8 @@ _DASH_AFTER_A_NAME = re.compile(rf" [{UPPER}]\w+( [-–] )[{UPPER}]")
 _MAX_WORDS = 16
 
 
-class Body(NamedTuple):
-    """Where a body's name stands in a text, and its organisation type."""
+class Institution(NamedTuple):
+    """Where an institution's name stands in a text, and its organisation type."""
 
     start: int
     end: int
@@ -68,7 +71,7 @@ class Body(NamedTuple):
     name: str | None = None  # the official name, if the text declines or paraphrases it
 
 
-def kind_of_body(name: Passage) -> str | None:
+def kind_of_institution(name: Passage) -> str | None:
     """Returns the organisation type that a word of the name shows: `public` for "škola", for instance."""
     for _, words in _kind_words_in(name):
         if words in _TYPE_BY_KIND_WORD or fold(_TOWN_KINDS[words]) == words:
@@ -76,46 +79,51 @@ def kind_of_body(name: Passage) -> str | None:
     return None
 
 
-def bodies_in(passage: Passage) -> Iterator[Body]:
-    """Yields each body that the text names, in the nominative or in a phrase such as "stránky Základní školy Lhota"."""
-    yield from _bodies_in_nominative(passage)
-    for start, end in sorted(passage.keywords("body_genitive")):
-        if body := _owner_of_the_pages(passage.text, start, end):
-            yield body
+def institutions_in(passage: Passage) -> Iterator[Institution]:
+    """Yields each institution that the text names.
+
+    The name is in the nominative, or in the genitive after "the pages of", as in "stránky Základní školy Lhota".
+    """
+    yield from _institutions_in_nominative(passage)
+    for start, end in sorted(passage.keywords("institution_genitive")):
+        if found := _owner_of_the_pages(passage.text, start, end):
+            yield found
 
 
 def _kind_words_in(passage: Passage) -> list[tuple[int, str]]:
     """Returns the start and the folded text of each kind word, in text order and the longest first at each position."""
-    if not (spans := passage.keywords("body")):
+    if not (spans := passage.keywords("institution")):
         return []
     found = [(start, passage.folded[start:end]) for start, end in sorted(spans, key=lambda span: (span[0], -span[1]))]
     return [(start, words) for start, words in found if words in _TYPE_BY_KIND_WORD or words in _TOWN_KINDS]
 
 
-def _bodies_in_nominative(passage: Passage) -> Iterator[Body]:
-    """Yields the body around each word that names a kind of body, where that word is part of a name."""
+def _institutions_in_nominative(passage: Passage) -> Iterator[Institution]:
+    """Yields each institution whose name is in the nominative, by reading the words around each kind word."""
     done = 0
     for start, words in _kind_words_in(passage):
-        read = _town_at if words in _TOWN_KINDS else _body_at
-        body = read(passage, start, words) if start >= done else None
-        if body and re.search(_NAMES["only_with"].get(words, ""), passage.folded[body.start : body.end]):
-            done = body.end
-            yield body
+        read = _town_at if words in _TOWN_KINDS else _institution_at
+        found = read(passage, start, words) if start >= done else None
+        if found and re.search(_NAMES["only_with"].get(words, ""), passage.folded[found.start : found.end]):
+            done = found.end
+            yield found
 
 
-def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
-    """Returns the body in a phrase such as "stránky Základní školy Lhota", named in the nominative, or None.
+def _owner_of_the_pages(text: str, start: int, end: int) -> Institution | None:
+    """Returns the institution that a phrase such as "stránky Základní školy Lhota" (the pages of …) names, or None.
 
-    The kind word, which is in the genitive, runs from `start` to `end`.
+    The kind word, which is in the genitive, runs from `start` to `end`. The result has the name in the nominative.
     """
     pages_of, rest = _PAGES_OF.search(text, max(0, start - 50), start), _REST_OF_LINE.match(text, end)
     if not pages_of or not rest:
         return None
     nominative = _in_nominative(text[pages_of.start("adjectives") : rest.end()])
     nominative = nominative[0].upper() + nominative[1:]
-    for body in _bodies_in_nominative(Passage(nominative)):
-        cut = len(nominative) - body.end  # the two spellings end alike
-        return Body(pages_of.start("adjectives"), rest.end() - cut, body.kind, nominative[body.start : body.end])
+    for found in _institutions_in_nominative(Passage(nominative)):
+        cut = len(nominative) - found.end  # the two spellings end alike
+        return Institution(
+            pages_of.start("adjectives"), rest.end() - cut, found.kind, nominative[found.start : found.end]
+        )
     return None
 
 
@@ -135,8 +143,11 @@ def _in_nominative(name: str) -> str:
     return " ".join(words)
 
 
-def _town_at(passage: Passage, start: int, words: str) -> Body | None:
-    """Returns the town whose kind, such as "obec" or "městský úřad", is the `words` at `start`, if a place follows."""
+def _town_at(passage: Passage, start: int, words: str) -> Institution | None:
+    """Returns the town that is named from `start` on, as in "Obec Lhota", or None if no place name follows `words`.
+
+    `words` is the folded kind word at `start`, such as "obec" or "mestsky urad".
+    """
     text, folded = passage.text, passage.folded
     if not (town := _TOWN.match(text, start + len(words))):
         return None
@@ -148,14 +159,17 @@ def _town_at(passage: Passage, start: int, words: str) -> Body | None:
     if end <= town.start(1):
         return None
     if text[start].isupper() and fold(_TOWN_KINDS[words]) == words:
-        return Body(start, end, "public")
+        return Institution(start, end, "public")
     if "urad" in words or _RUNS_THE_SITE.search(folded, max(0, start - 16), start):
-        return Body(start, end, "public", f"{_TOWN_KINDS[words]} {text[town.start(1) : end]}")
+        return Institution(start, end, "public", f"{_TOWN_KINDS[words]} {text[town.start(1) : end]}")
     return None
 
 
-def _body_at(passage: Passage, start: int, words: str) -> Body | None:
-    """Returns the body whose kind, such as "škola", is the `words` at `start`, if they are part of a name."""
+def _institution_at(passage: Passage, start: int, words: str) -> Institution | None:
+    """Returns the institution whose name holds the kind word at `start`, or None if that word is in no name.
+
+    `words` is the kind word, folded, such as "skola".
+    """
     text, folded, kind_end = passage.text, passage.folded, start + len(words)
     if _ABBREVIATIONS.get(words, text[start:kind_end]) != text[start:kind_end]:
         return None
@@ -169,7 +183,7 @@ def _body_at(passage: Passage, start: int, words: str) -> Body | None:
     if not (field := _REST_OF_FIELD.match(text, kind_end)):
         return None
     starts_a_field = bool(_FIELD_STARTS.search(text, max(0, start - 7), start))
-    # Prose names many bodies; the one that it introduces or identifies may run the site.
+    # Prose names many institutions; the one that it introduces or identifies may run the site.
     word_before = folded[max(0, start - 20) : start - 1].rpartition(" ")[2]
     if not (starts_a_field or field["identified"] or (word_before in INTRODUCERS and word_before not in JOINERS)):
         return None
@@ -178,23 +192,23 @@ def _body_at(passage: Passage, start: int, words: str) -> Body | None:
     field_end = min(year.start(), field.end()) if year else field.end()
     proper_end, end = _name_ends(text, folded, kind_end, field_end, is_alone, bool(_KIND_WITH_COMMAS.search(words)))
     if words == "druzstvo" and (seat := _SEAT_IN_THE_NAME.match(text, proper_end)):
-        return Body(start, seat.end(), "company")
+        return Institution(start, seat.end(), "company")
     if end > proper_end > kind_end and (dash := _DASH_AFTER_A_NAME.search(text, kind_end, proper_end)):
-        return Body(start, dash.start(1), _TYPE_BY_KIND_WORD[words])  # FBC Lhota - Florbalový klub pro všechny
+        return Institution(start, dash.start(1), _TYPE_BY_KIND_WORD[words])  # FBC Lhota - Florbalový klub pro všechny
     if proper_end > kind_end:
         is_whole = is_alone and end and not re.search(r"[-–,\d]", text[proper_end:end])
-        return Body(start, end if is_whole else proper_end, _TYPE_BY_KIND_WORD[words])
-    # With no proper noun, only a long title or an adjective of place tells one body from its kind.
+        return Institution(start, end if is_whole else proper_end, _TYPE_BY_KIND_WORD[words])
+    # With no proper noun, only a long title or an adjective of place tells one institution from its kind.
     is_distinctive = is_alone and end and (end - start > 30 or _OF_A_PLACE.match(text, start, end))
-    return Body(start, end, _TYPE_BY_KIND_WORD[words]) if is_distinctive else None
+    return Institution(start, end, _TYPE_BY_KIND_WORD[words]) if is_distinctive else None
 
 
 def _name_ends(text: str, folded: str, start: int, field_end: int, is_alone: bool, has_commas: bool) -> tuple[int, int]:
-    """Returns two possible ends of a body's name: after its last proper noun, and after its last word.
+    """Returns two possible ends of an institution's name: after its last proper noun, and after its last word.
 
-    It reads from `start`, the end of the kind word, to `field_end`. The second end is 0 if the words become a sentence.
-    `is_alone` says that the name stands by itself, and so may hold more lower-case words in a row. `has_commas` says
-    that names of this kind, such as schools', may go on after a comma.
+    The words from `start`, the end of the kind word, up to `field_end`, the next separator, are read. The second end is
+    0 if they turn into a sentence. `is_alone` says that the name stands by itself, and so may hold more lower-case
+    words in a row. `has_commas` says that names of this kind, such as schools', may go on after a comma.
     """
     proper_end = end = start
     lower_run = 0
