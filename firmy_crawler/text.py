@@ -57,12 +57,15 @@ def fold_words(text: str) -> str:
 
 
 def spaced_words(folded: str) -> str:
-    """Returns a text that is already folded with a space for everything but letters, digits and ©."""
+    """Returns a folded text with a space in place of each character that is no letter, digit or ©."""
     return folded.encode("latin-1").translate(_ALPHANUMERIC).decode("latin-1").replace("\n", " ")
 
 
 def beyond_czech(text: str) -> str:
-    """Returns the text's control characters, soft hyphens, question marks and characters outside Windows-1250."""
+    """Returns only those characters of the text that may need cleaning, which is a quick way to look for them.
+
+    They are control characters, soft hyphens, question marks, and the characters that Windows-1250 lacks.
+    """
     marked = _encoded(text).translate(_UNUSUAL)
     return "".join([text[match.start()] for match in _QUESTION_MARK.finditer(marked)])
 
@@ -70,7 +73,7 @@ def beyond_czech(text: str) -> str:
 def shape(text: str) -> str:
     """Returns the text with 0 for each digit, A for each capital and a for any other letter, position for position.
 
-    A pattern that starts with one fixed character is found several times faster than one that starts with a class.
+    Searches use it for speed: a regular expression that starts with "0" runs faster than one that starts with "[0-9]".
     """
     return _encoded(text).translate(_SHAPES).decode("latin-1")
 
@@ -81,7 +84,7 @@ def words(text: str) -> list[str]:
 
 
 def compact(text: str) -> str:
-    """Returns the letters and digits alone, folded, for comparing whatever the case, spaces and punctuation."""
+    """Returns only the text's letters and digits, folded, so that comparisons ignore case, spaces and punctuation."""
     return _encoded(text).translate(_FOLDED, _NOT_ALPHANUMERIC).decode()
 
 
@@ -101,7 +104,7 @@ def digits(text: str) -> str:
 
 
 def _encoded(text: str) -> bytes:
-    """Returns the text in Windows-1250, with "?" for each character that this lacks."""
+    """Returns the text encoded in Windows-1250, with "?" for each character that the encoding lacks."""
     if text.isascii():
         return text.encode()
     if _MIN_CACHED_LENGTH < len(text) < _MAX_CACHED_LENGTH:

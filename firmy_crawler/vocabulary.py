@@ -11,6 +11,8 @@ import ahocorasick
 
 from .text import fold, fold_words
 
+EXTRACTION = "firmy_crawler.extraction"  # the package with the word lists that several others read too
+
 
 @cache
 def vocabulary(name: str, package: str = "firmy_crawler") -> dict[str, Any]:
@@ -45,6 +47,7 @@ def phrase_finder(groups: Mapping[str, str]) -> Callable[[str], list[tuple[str, 
     automaton.make_automaton()
 
     def find(text: str) -> list[tuple[str, str]]:
+        """Returns the (group, phrase) pair of each match in the text."""
         found: list[tuple[str, str]] = []
         for _, listed in automaton.iter(f" {' '.join(fold_words(text).split())} "):
             found += listed

@@ -1,7 +1,8 @@
 """The stages that turn a site's pages into its record. Pipelines, the command line and the Python API all run these.
 
 A stage is a function that takes a `Site` and works on it in place. A candidate is one mention of a possible value of
-the record. `models` is a folder of trained models, or None for those that come with the package.
+the record, and a rule is a module that finds one kind of value. `models` is a folder of trained models, or None for
+those that come with the package.
 
 Most stages are written as generators that pause after each step. A batch then takes all its sites through one step
 before the next, which is faster, since the step's code stays in the CPU's caches and branch predictor.
@@ -118,7 +119,7 @@ def _reading_steps(site: Site) -> Steps:
 
 
 def _metadata_steps(site: Site) -> Steps:
-    """Does the work of `add_metadata` as one step."""
+    """Adds the candidates from the pages' JSON-LD, microdata, RDFa and microformats, in one step."""
     seen: set[str] = set()
     for document in read(site):
         site.candidates += find_in_metadata(document, seen)
@@ -126,7 +127,7 @@ def _metadata_steps(site: Site) -> Steps:
 
 
 def _rule_steps(site: Site) -> Steps:
-    """Does the work of `add_rules`, with one step for each rule."""
+    """Sets each page's type, adds the candidates of each rule in a step of its own, and decides the country."""
     set_page_types(read(site))
     if site.status in _READABLE_STATUSES:  # the first mention of a value weighs more, so the pages' order matters
         site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
@@ -151,7 +152,7 @@ def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
 
 
 def _tagging_steps(site: Site, models: Models) -> Steps:
-    """Replaces the rules' candidates with those of the tagger."""
+    """Replaces the names and addresses that the rules found with those that the trained tagger finds."""
     if documents := read(site):
         site.candidates = tagged_candidates(documents, site.candidates, models.blocks, models.tagger)
         yield
@@ -184,7 +185,7 @@ def _classifying_steps(site: Site, models: Models) -> Steps:
 
 
 def _record_steps(site: Site) -> Steps:
-    """Does the work of `aggregate`, and leaves the record in `site.company`."""
+    """Builds the site's record from its scored values, and stores it in `site.company`."""
     documents = read(site)
     if site.country is None:  # the rules did not run, or found no sign
         set_country(site, documents)

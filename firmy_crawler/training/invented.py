@@ -14,10 +14,9 @@ from stdnum.cz import bankaccount, dic
 
 from ..extraction.candidates.addresses.postal import Address
 from ..extraction.candidates.hours.weekly import DAYS
-from ..extraction.lexicon import lexicon
 from ..items import Page, Site
 from ..text import compact, words
-from ..vocabulary import entries, vocabulary
+from ..vocabulary import EXTRACTION, entries, vocabulary
 
 Labels = dict[str, Any]
 Week = dict[int, tuple[int, int]]  # the hours of opening and closing, by day
@@ -59,7 +58,7 @@ def _grammar() -> dict[str, list[str]]:
 @cache
 def _word_list(name: str, key: str) -> list[str]:
     """Returns one of extraction's word lists, such as the towns: the entries under `key` in the data file `name`."""
-    return entries(lexicon(name)[key])
+    return entries(vocabulary(name, EXTRACTION)[key])
 
 
 class _SiteGenerator:
@@ -196,7 +195,7 @@ class _SiteGenerator:
         """Returns a random valid IČO (company number), usually from a range that is issued to this kind of `holder`."""
         number = f"{self._random.randrange(100_000, 8_999_999):07}"
         if self._random.random() < 0.6:
-            number = self._random.choice(lexicon("ico_blocks")[holder].split()) + number[2:]
+            number = self._random.choice(vocabulary("ico_blocks", EXTRACTION)[holder].split()) + number[2:]
         return number + str(dic.calc_check_digit_legal(number))
 
     def _own_ico(self) -> str:

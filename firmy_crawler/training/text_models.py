@@ -20,10 +20,10 @@ from sklearn.linear_model import LogisticRegression
 from ..errors import FirmyError
 from ..extraction.candidates.addresses.parts import TOWNS
 from ..extraction.candidates.names.people import FIRST_NAMES, TITLES
-from ..extraction.lexicon import lexicon
 from ..extraction.models import tagger
 from ..extraction.reading.document import Document
 from ..text import LOWER, fold, words
+from ..vocabulary import EXTRACTION, vocabulary
 from .examples import Example
 
 _LOWER_CASE_WORD = re.compile(rf"(?<!\S)[{LOWER}]+(?=[,.:;]?(?:\s|$))")
@@ -44,7 +44,8 @@ def common_words(examples: list[Example]) -> frozenset[str]:
     sites: Counter[str] = Counter()
     for example in examples:
         sites.update({fold(word) for document in example.documents for word in _LOWER_CASE_WORD.findall(document.text)})
-    cues = " ".join([*lexicon("cues").values(), *(lexicon("addresses")[name] for name in ("introducers", "trailers"))])
+    addresses = vocabulary("addresses", EXTRACTION)
+    cues = " ".join([*vocabulary("cues", EXTRACTION).values(), addresses["introducers"], addresses["trailers"]])
     frequent = {word for word, count in sites.items() if count >= _MIN_SITES} - FIRST_NAMES - TOWNS
     return frozenset(frequent | set(filter(str.isalpha, words(cues))) | TITLES)
 

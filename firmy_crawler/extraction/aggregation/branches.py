@@ -23,9 +23,9 @@ _CUES_THAT_ARE_NO_NAME = {"contact", "visit", "address", "we"}
 
 
 def branches_of(addresses: list[Option]) -> list[Branch]:
-    """Returns a branch for each of a record's addresses, or no branches if it has only one. The first is the seat.
+    """Returns a branch for each of a record's addresses, of which the first is the seat, or [] if it has only one.
 
-    The seat is left out if it is only where the invoices go.
+    The seat gets no branch if it is only a billing address.
     """
     if len(addresses) < 2:
         return []
@@ -71,7 +71,7 @@ def _details_printed_with(address: Occurrence) -> Branch:
 
 
 def _cards_of_same_place(card: Card) -> Iterator[Card]:
-    """Yields a card, and those that continue it before another address or company begins."""
+    """Yields the card, and then the following cards of the same entry, up to another address or company."""
     yield card
     gap_in_list = card.siblings[1].gap_before if card.siblings else None
     for _ in range(_MAX_FURTHER_CARDS):

@@ -68,7 +68,7 @@ def value_text(value: Any) -> str:
 
 
 def _doubts(company: Company, options: list[Option], public: set[str]) -> Iterator[Evidence]:
-    """Yields a `to_check` entry for each field that may well be wrong.
+    """Yields an entry of the record's `to_check` evidence for each field whose chance of being right is low.
 
     If a rejected value is a good alternative, the entry's text is what the field would hold with that value.
     """

@@ -1,4 +1,7 @@
-"""Prints all that decided each value of a site: its features with their weights, and any constraint."""
+"""Writes the output of `firmy explain`, which shows why each value of a site was taken or rejected.
+
+An option is one distinct value that was found on the site. A feature is a fact about it, which the model weighs.
+"""
 
 import math
 import textwrap
@@ -7,7 +10,7 @@ from dataclasses import fields
 
 from ...items import Site
 from ...record import Company
-from ..lexicon import lexicon
+from ...vocabulary import EXTRACTION, vocabulary
 from ..scoring.chances import field_chances
 from ..scoring.decision import LIKELY
 from ..scoring.model import SEAT, Model, labelled_feature, probability
@@ -86,7 +89,7 @@ def _weight_lines(site_id: str, option: Option, target: str, features: Features,
 
 def _meaning_of(feature: str) -> str:
     """Returns what a feature means, from data/reasons.toml, or an empty string if that does not list it."""
-    reasons = lexicon("reasons")
+    reasons = vocabulary("reasons", EXTRACTION)
     if "&" in feature:
         return ", and ".join(_meaning_of(part) or part for part in feature.split("&"))
     kind, _, detail = feature.partition(":")

@@ -1,6 +1,7 @@
 """Takes whatever looks like a phone number or an e-mail address out of a text, in any spelling or country.
 
-`kept` is the set of contacts and numbers that may stay, as `public_values` returns it.
+`kept` is the set of contacts and numbers that may stay, as `public_values` returns it. An IČO is a Czech registration
+number, and a DIČ a tax number.
 """
 
 import re
@@ -42,7 +43,10 @@ def public_values(company: Company) -> set[str]:
 
 
 def without_contacts(text: str, kept: set[str], also: Iterable[tuple[int, int]] = ()) -> str:
-    """Replaces each phone or e-mail that is not among the `kept` with an ellipsis, and the spans in `also` too."""
+    """Returns the text with an ellipsis for each phone number or e-mail address that is not in `kept`.
+
+    `also` lists further (start, end) ranges of the text to replace.
+    """
     pieces, position = [], 0
     for start, end in sorted([*_private_numbers(text, kept), *_private_emails(text, kept), *also]):
         if start >= position:

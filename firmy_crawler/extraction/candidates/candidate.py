@@ -35,7 +35,7 @@ class Candidate:
 
 
 def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
-    """Returns the first `_MAX_MENTIONS` mentions. If there are more, marks the document as partly unread."""
+    """Returns the first `_MAX_MENTIONS` items that a rule found. If there are more, marks the page as partly unread."""
     first = list(islice(mentions, _MAX_MENTIONS + 1))
     if len(first) > _MAX_MENTIONS:
         document.unread = Message("record.contacts_cut", count=_MAX_MENTIONS)
@@ -43,7 +43,10 @@ def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
 
 
 def links_starting_with(document: Document, *starts: str) -> list[Link]:
-    """Returns the page's first links whose href begins, in any case, with one of the lower-case `starts`."""
+    """Returns the page's links whose href begins with one of `starts`, such as "tel:", up to `_MAX_MENTIONS`.
+
+    `starts` must be in lower case. The href may be in any case.
+    """
     initials = "".join([start[0] + start[0].upper() for start in starts])  # a quick test that most links fail
     links = [link for link in document.links if link.href[:1] in initials and link.href.lower().startswith(starts)]
     return links and first_mentions(document, links)
@@ -67,13 +70,18 @@ def in_link(document: Document, field: str, value: Any, link: Link, *traits: str
     return Candidate(field, value, link.href, document, start, start, "regex", traits, line)
 
 
-def in_head(document: Document, field: str, value: Any, text: str, *traits: str, method: Method = "regex") -> Candidate:
+def outside_text(
+    document: Document, field: str, value: Any, text: str, *traits: str, method: Method = "regex"
+) -> Candidate:
     """Returns a candidate that has no position in the page's text, such as one from the title or from metadata."""
     return Candidate(field, value, text, document, -1, -1, method, traits, -1)
 
 
 def last_match_finder(pattern: str) -> Callable[[str, int, int], int]:
-    """Returns a function of (text, start, end) that gives the end of the last match there, or else `start`."""
+    """Returns a function of (text, start, end) that finds the pattern's last match in `text[start:end]`.
+
+    The function returns the position where that match ends, or `start` if there is no match.
+    """
     match_last = re.compile(rf"(?s:.*)(?:{pattern})").match  # the greedy prefix makes the search run backwards
 
     def end_of_last_match(text: str, start: int, end: int) -> int:

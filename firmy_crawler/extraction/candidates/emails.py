@@ -1,7 +1,7 @@
 """Finds e-mail addresses, also where they are spelled out, as in "info (zavináč) alfa.cz".
 
 A trait is a tag on a candidate that scoring takes as a feature. `folded` is `text` in lower case without diacritics. A
-passage is a text that is prepared for quick searches.
+`Passage` holds a text, its folded form and the positions of its keywords.
 """
 
 import re
@@ -11,13 +11,12 @@ from urllib.parse import unquote
 
 from ...domains import registered_domain
 from ...text import fold
-from ...vocabulary import folded_set
-from ..lexicon import lexicon
+from ...vocabulary import EXTRACTION, folded_set, vocabulary
 from ..reading.document import Document
 from ..reading.passage import Passage
 from .candidate import Candidate, first_mentions, in_link, in_text, links_starting_with
 
-_LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
+_LISTS = {name: folded_set(listed) for name, listed in vocabulary("emails", EXTRACTION).items()}
 
 # The sign itself, and the ways to spell it.
 _AT_SIGN = re.compile(
@@ -47,7 +46,7 @@ def find(document: Document) -> Iterator[Candidate]:
         known.add(email)
         yield in_text(document, "emails", email, start, end, *traits_of(email))
     for link in links_starting_with(document, "mailto:"):
-        # A link that shows an address of its own is read as it is shown: its target is often stale.
+        # If the link's text is an address, only that one counts, because the href is often out of date.
         if not _PLAIN_ADDRESS.search(link.text) and not normalise_email(link.text):
             target = unquote(link.href[7:500].partition("?")[0])
             for email, *_ in _addresses_in(Passage(target)):
@@ -69,7 +68,7 @@ def normalise_email(text: str) -> str | None:
 def has_real_ending(host: str) -> bool:
     """Tells whether the host ends in a public suffix, which that of `logo@2x.png` does not."""
     longer = f"any.{host}"
-    if host.endswith((".cz", ".com", ".example", ".test")):  # the usual endings, and those reserved for trials
+    if host.endswith((".cz", ".com", ".example", ".test")):  # the usual endings, and those reserved for tests
         return True
     return not host.endswith(_FILE_TYPES) and registered_domain(longer) != longer
 
@@ -78,7 +77,7 @@ def has_real_ending(host: str) -> bool:
 def traits_of(email: str) -> tuple[str, ...]:
     """Returns the address's traits: a kind of mailbox, such as "general_mailbox", "freemail" and "placeholder"."""
     user, _, domain = email.partition("@")
-    box = user.partition(".")[0]  # servis.brno
+    box = user.partition(".")[0]  # "servis" in servis.brno@…
     traits = [f"{kind}_mailbox" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]
     if is_freemail(domain):
         traits.append("freemail")
@@ -115,7 +114,8 @@ def _addresses_in(passage: Passage) -> Iterator[tuple[str, int, int]]:
         if not user or not domain:
             continue
         start, end = left + user.start(), domain.end()
-        # "Follow @name.cz" is a handle, unless a label, a usual mailbox or a mail provider shows a stray space.
+        # With a space before the @, as in "Follow @name.cz", it is a social media handle. The space is taken for a typo
+        # only after a label, after a common mailbox such as "info", or before a freemail domain.
         if at[0] == "@" and folded[at.start() - 1] == " " and folded[at.end()] != " ":
             is_labelled = folded.endswith(("mail: ", "mail:\n", "mail:\t"), 0, start)
             if not (is_labelled or user[0] in _LISTS["general"] or is_freemail(domain[1])):
@@ -129,9 +129,10 @@ def _addresses_in(passage: Passage) -> Iterator[tuple[str, int, int]]:
 
 @lru_cache(maxsize=256)  # a site's pages repeat its addresses
 def _without_additions(printed: str, user_end: int, sign_start: int, domain_start: int) -> tuple[str, int, int] | None:
-    """Returns the e-mail address in `printed` with its start and end, less joined words and decoys like "NOSPAM".
+    """Returns the e-mail address in `printed`, and its start and end there, or None if its domain is not real.
 
-    The other arguments are positions in `printed`. Returns None if the domain has no real ending.
+    Words that a missing space has joined to the address are removed, and so are decoys such as "NOSPAM". `user_end`,
+    `sign_start` and `domain_start` are where the mailbox ends, the @ starts and the domain starts in `printed`.
     """
     folded = fold(printed)
     start = label.end() if (label := _GLUED_LABEL.match(printed, 0, sign_start)) else 0

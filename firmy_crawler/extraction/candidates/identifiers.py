@@ -1,7 +1,8 @@
 """Finds the numbers that identify a company: its IČO, its DIČ, the ID of its data box, and its bank accounts.
 
-The IČO is the company's registration number, and the DIČ its tax number. A trait is a tag that scoring takes as a
-feature. `folded` is a text in lower case without diacritics. `numbers` are the spans of its long runs of digits.
+The IČO is the company's registration number, the DIČ is its tax number, and a data box is its official electronic
+mailbox. A trait is a tag that scoring takes as a feature. `folded` is a text in lower case without diacritics.
+`numbers` are the spans of its long runs of digits.
 """
 
 import re
@@ -88,12 +89,18 @@ def dic_traits(number: str) -> list[str]:
 
 
 def is_birth_number(vat_id: str) -> bool:
-    """Tells whether a DIČ holds a person's birth number: it is longer than an IČO, and not a VAT group's CZ699."""
+    """Tells whether a DIČ holds a birth number, which is a Czech personal ID and so shows a sole trader.
+
+    It does if it has more digits than an IČO and does not begin with CZ699, as those of VAT groups do.
+    """
     return len(vat_id) > 10 and not vat_id.startswith("CZ699")
 
 
 def is_slovak_dic(number: str) -> bool:
-    """Tells whether the digits are a Slovak DIČ. A Czech one of ten digits is a birth number from 1954 on."""
+    """Tells whether the digits are a Slovak DIČ: ten digits, of which the first is 1 to 4.
+
+    A Czech DIČ of ten digits starts with a year of birth from 1954 on, so an adult's begins with another digit.
+    """
     return len(number) == 10 and number[0] in "1234"
 
 
@@ -107,7 +114,7 @@ def _icos_and_dics(document: Document, numbers: list[Span]) -> Iterator[Candidat
             number = number.zfill(8)
             yield in_text(document, "company_in", number, *match.span("number"), *ico_traits(number))
     for label in filter(None, [_LABEL_ALONE.match(folded, start) for start, _ in document.passage.keywords("ico")]):
-        # Labels and values in lists side by side, or a table's column.
+        # The number may stand some lines after its label, as in a table's column or in two lists side by side.
         for apart in _NUMBER_ALONE.finditer(folded, label.end(), label.end() + 250):
             if has_check_digit(number := digits(apart[1])):
                 yield in_text(document, "company_in", number, *apart.span(1), "far_from_label")
@@ -129,7 +136,10 @@ def _data_boxes(document: Document) -> Iterator[Candidate]:
 
 
 def _accounts(document: Document, numbers: list[Span]) -> Iterator[Candidate]:
-    """Yields Czech account numbers and IBANs. A bad check digit passes only if a label says that it is an account."""
+    """Yields the page's Czech bank account numbers and IBANs.
+
+    A number with a wrong check digit is yielded only if a label says that it is an account.
+    """
     folded = document.folded
     for code in filter(None, [_BANK_CODE.match(folded, end) for _, end in numbers]):
         if number := _ACCOUNT_BEFORE.search(folded, max(0, code.start() - 28), code.start()):

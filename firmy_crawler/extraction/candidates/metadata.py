@@ -1,4 +1,4 @@
-"""Proposes candidates from the schema.org data that a site gives about its operator.
+"""Proposes candidates from the schema.org data that a site gives about its operator, whose site it is.
 
 A node is one JSON-LD object, and a block is one script or marked-up element. A trait is a tag that scoring takes as a
 feature.
@@ -16,7 +16,7 @@ from ..reading.document import Document
 from ..reading.structured import NOT_ORGANISATION, Node, listed, nodes_in, short_name, structured_data
 from . import emails, identifiers, phones, social
 from .addresses import postal as addresses
-from .candidate import Candidate, in_head
+from .candidate import Candidate, outside_text
 from .hours import weekly as hours
 from .names import legal as names
 from .names import people
@@ -59,13 +59,14 @@ def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
         ]
         for described in [{"address": part} if is_address else part, *contacts]:
             for field, value, text, more in _values(described):
-                yield in_head(document, field, value, text, "metadata", *traits, *more, method="metadata")
+                yield outside_text(document, field, value, text, "metadata", *traits, *more, method="metadata")
 
 
 def _with_references_resolved(blocks: list[Any]) -> list[Node]:
-    """Returns the top-level nodes, with an @id reference, such as to an address or an author, replaced by its node.
+    """Returns the top-level nodes of the blocks, with each @id reference replaced by the node that it refers to.
 
-    A node that is so nested in another leaves the top level, unless it may be the site's operator.
+    A node that thus becomes part of another, such as an address or an author, is left out of the returned list, unless
+    it may be the site's operator.
     """
     nodes = list(islice(nodes_in(blocks, ["@graph"]), _MAX_NODES))
     by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 2}
@@ -135,7 +136,7 @@ def _values(node: Node) -> Iterator[_Found]:
     rules = [f"{rule} 0:00-24:00" if rule.lower() == "mo-su" else rule for rule in _texts(node, "openingHours")]
     text = "\n".join([*rules, *map(_hours_as_text, listed(node.get("openingHoursSpecification"))[:50])])
     if text and (week := hours.parse_hours(text)):
-        # Plug-ins write these hours until they are told otherwise.
+        # Plug-ins write 9 to 17 on every day by default.
         is_default = len(week) == 7 and set(week.values()) == {"09:00-17:00"}
         yield "opening_hours", week, squeeze(text), [*hours.traits_of(week), *["placeholder"] * is_default]
 

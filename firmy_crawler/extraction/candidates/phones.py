@@ -66,7 +66,7 @@ def find(document: Document) -> Iterator[Candidate]:
         for further, first, last in islice(_shortened_numbers(document.folded, number, end), 4):
             yield in_text(document, "phones", further, first, last, *traits_of(further), "last_digits_only")
     for link in links:
-        # A link that shows a number of its own is read as it is shown: its target is often stale.
+        # If the link's text is a number, only that one counts, because the href is often out of date.
         if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:
             known.add(target[4:])
             yield in_link(document, "phones", target, link, *traits_of(target))
@@ -80,7 +80,7 @@ def normalise_phone(text: str) -> str | None:
 def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, bool]]:
     """Yields each Czech number in E.164, with its start, its end and whether the country code is printed.
 
-    `shaped` is the `shape` of the text, for a caller that already has it.
+    `shaped` is the result of `shape(folded)`, a copy with 0 for each digit. It is computed if the caller has none.
     """
     for run in _DIGIT_RUN.finditer(shaped or shape(folded)):
         if run[0].count("0") < 9 or _FOREIGN_CODE.match(folded, max(0, run.start() - 1)):
@@ -107,7 +107,7 @@ def traits_of(number: str) -> list[str]:
 
 @cache
 def _numbering_plan() -> re.Pattern[str]:
-    """Returns a pattern of all valid Czech numbers. It agrees with `is_valid_number`, and is far faster."""
+    """Returns a pattern that matches the valid Czech numbers, far faster than `phonenumbers.is_valid_number`."""
     plan = PhoneMetadata.metadata_for_region("CZ")
     # Each kind of number, such as mobile or toll-free, has an example. The general description has none.
     kinds = [kind for kind in vars(plan).values() if isinstance(kind, PhoneNumberDesc) and kind.example_number]

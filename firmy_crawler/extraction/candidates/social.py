@@ -69,5 +69,5 @@ def handle(url: str) -> str:
 
 
 def traits_of(url: str) -> list[str]:
-    """Returns a tag for scoring if the URL is a person's on LinkedIn or a Facebook group, seldom a company's own."""
+    """Returns tags for scoring: ["personal_profile"] for a person on LinkedIn, ["facebook_group"], or else []."""
     return ["personal_profile"] if "/in/" in url else ["facebook_group"] if "/groups/" in url else []

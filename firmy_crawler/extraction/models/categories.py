@@ -3,6 +3,7 @@
 One of an industry's features is the score of the topic model: a linear model over the stems of the site's words.
 
 A label is one possible value of `industry` or `org_type`. An option is one distinct value that was found on the site.
+An IČO is a Czech registration number, and a DIČ a tax number.
 """
 
 import math
@@ -12,11 +13,10 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from ...text import fold_words
-from ...vocabulary import entries, phrase_finder
+from ...vocabulary import EXTRACTION, entries, phrase_finder, vocabulary
 from ..candidates.candidate import Candidate
 from ..candidates.identifiers import is_birth_number
 from ..candidates.names.legal import legal_form
-from ..lexicon import lexicon
 from ..reading.cleaning import is_garbled
 from ..reading.document import Document
 from ..scoring.identity_features import ico_block
@@ -38,7 +38,7 @@ _SOLE_TRADER_SIGNS = {
 }
 _MIN_CONFIDENCE = 0.2
 
-_LISTS = lexicon("industries")
+_LISTS = vocabulary("industries", EXTRACTION)
 _find_trades, _find_schema_types, _find_org_types = (
     phrase_finder(_LISTS[name]) for name in ("trades", "schema_types", "org_types")
 )

@@ -4,7 +4,7 @@ The block classifier is a linear model that sorts lines into company details, op
 conditional random field that marks company names, people and the parts of addresses in the lines of details.
 
 A block is a line of a page, or a part of a long one. A window is a run of close blocks that the tagger reads at once. A
-span is a start and an end in the page's text.
+span is a start and an end in the page's text. An IČO is a Czech registration number.
 """
 
 import re
@@ -49,6 +49,8 @@ class TaggedSpan(NamedTuple):
 
 
 class BlockClassifier:
+    """Sorts blocks of text into company details, opening hours and other."""
+
     def __init__(self, weights: dict[str, dict[str, float]]) -> None:
         """Takes the weights of the terms for `details` and for `hours`, each relative to `other`."""
         self._weights = weights
@@ -61,6 +63,8 @@ class BlockClassifier:
 
 
 class Tagger:
+    """Marks names and the parts of addresses in a text."""
+
     def __init__(self, model: bytes, common_words: frozenset[str]) -> None:
         """Opens a CRFsuite model. `common_words` are the only words that its features may spell out."""
         self._model = model  # the library reads this memory, so it must stay alive
@@ -85,7 +89,7 @@ class Tagger:
 def tagged_candidates(
     documents: list[Document], candidates: list[Candidate], blocks: BlockClassifier, tagger: Tagger
 ) -> list[Candidate]:
-    """Returns the candidates that replace the rules' `candidates`.
+    """Returns the candidates (mentions of possible values) for `--method ml`, given those that the rules found.
 
     Names and addresses come from the tagger. The rules' other values are kept if their block holds details or hours.
     """
@@ -132,7 +136,7 @@ def blocks_by_line(document: Document, candidates: list[Candidate]) -> dict[int,
 
 
 def block_terms(text: str) -> list[str]:
-    """Returns the block classifier's features: the starts of words, and `#` terms for traits such as an @ or length."""
+    """Returns the block classifier's features: the start of each word, and `#…` terms for an @, the length and such."""
     words = fold_words(text).translate(_DIGITS_TO_ZERO).split()
     marks = {"#@": "@" in text, "#Aa": text.istitle(), "#town": not TOWNS.isdisjoint(words)}
     length_mark = f"#{min(len(words).bit_length(), 6)}"

@@ -3,8 +3,9 @@
 A Slovak IČO, DIČ, phone or postcode looks much like a Czech one. So the site's domain, language, addresses, phones and
 registration numbers each vote for a country, and those of branches, partners and processors do not vote.
 
-A sign is one such hint of a country. A party is an organisation that a page identifies by an IČO or a tax number.
-`foreign` holds the signs of foreign addresses and tax numbers, of one page or by page.
+An IČO is a registration number, a DIČ a tax number, and the operator is the party whose site it is. A sign is one hint
+of a country. A party is an organisation that a page identifies by an IČO or a tax number. `foreign` holds the signs of
+foreign addresses and tax numbers, of one page or by page.
 """
 
 import re
@@ -225,7 +226,9 @@ def _czech_signs(document: Document, candidates: list[Candidate]) -> Iterator[_S
         if found.document is document:
             if found.field == "addresses" and "known_town" in found.traits:
                 yield _Sign("address", CZECHIA, document, found.start, found.text)
-            elif found.field == "vat_id" and not re.fullmatch(r"CZ68\d{7}", found.value):  # 68 is for foreign payers
+            elif found.field == "vat_id" and not re.fullmatch(
+                r"CZ68\d{7}", found.value
+            ):  # CZ68… is a foreign VAT payer
                 yield _Sign("tax number", CZECHIA, document, found.start, "CZ")
 
 
@@ -257,7 +260,8 @@ def _parties(document: Document, foreign: list[_Sign], candidates: list[Candidat
 def _operators_signs(document: Document, foreign: list[_Sign], candidates: list[Candidate]) -> Iterator[_Sign]:
     """Yields the page's signs that belong to the site's operator.
 
-    They are those of a party introduced as the operator, and parties, addresses and phones in a prominent place.
+    Those are the signs of a party that is introduced as the operator, and of any party, address or phone on the home or
+    contact page or in a header, menu or footer.
     """
     for party in _parties(document, foreign, candidates):
         words = _introductions(document, party.start, party.position)
@@ -284,10 +288,10 @@ def _calling_code_signs(document: Document) -> Iterator[_Sign]:
 
 
 def _introductions(document: Document, start: int, end: int) -> set[str]:
-    """Returns the roles that the words from a little before `start` to `end`, and their heading, give a party.
+    """Returns the roles that the text gives to the party from `start` to `end`.
 
-    Each is a group of phrases in `data/countries.toml`: "operator", "runs" (it runs something, perhaps only a tool that
-    the site uses) or "other" (it is not the operator).
+    That text, a few words before it and its heading are searched for the phrases in `data/countries.toml`. The roles
+    are "operator", "runs" (the party runs something, perhaps only a tool that the site uses) and "other".
     """
     index = document.line_at(start)
     line = document.lines[index]

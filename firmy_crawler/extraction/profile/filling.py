@@ -122,7 +122,7 @@ def add_profile(company: Company, documents: list[Document]) -> None:
 
 
 def note_unread(company: Company, documents: list[Document]) -> None:
-    """Makes the record `partial` if a limit of reading left out a part of any page."""
+    """Sets the record's status to `partial`, with the reason, if a size limit left a part of any page unread."""
     for document in documents:
         if document.unread:
             add_note(company, Message("record.page_cut", url=document.url, cause=document.unread))

@@ -1,8 +1,9 @@
 """Answers the user's questions from a site's pages, and keeps the sentence and the page behind each answer.
 
-An answer comes from the question's words and links, from its pattern, or from the site's language switch.
+An answer comes from the question's words and links, from its pattern, or from the site's language menu.
 
-A question may have several answers, each with its own words. A finding is one match that supports or denies one.
+A question may have several answers, each with its own words. A finding is one match that supports or denies an answer.
+A `Quoter` quotes a sentence without the private phones and e-mail addresses in it.
 """
 
 import logging
@@ -54,9 +55,10 @@ class _Finding(NamedTuple):
 
 
 def answer_questions(site: Site, company: Company, documents: list[Document]) -> None:
-    """Sets the record's answers and their evidence.
+    """Answers the site's questions from its pages, and sets `company.answers` and their evidence.
 
-    A question in plain words is left as None, for a language model to answer. If no page was read, all are left so.
+    A question that is written as a sentence is left as None, for a language model to answer. If no page was read, every
+    answer is None.
     """
     company.answers = {question.name: None for question in site.questions}
     questions = [question for question in site.questions if not question.question]
@@ -100,9 +102,9 @@ def _language_versions(home: Document) -> Iterator[tuple[str, str]]:
 
 
 def _switch_label(element: Element) -> str:
-    """Returns the label that an element would have in a language switch: its text, its title or its image's alt.
+    """Returns an element's text, title or image's alt, which in a language menu would name the language.
 
-    Returns "" if the label is too long, or the element has too many children, to be one.
+    Returns "" if that text is too long, or the element has too many children, for an entry of such a menu.
     """
     if len(element) > 3:
         return ""
@@ -121,11 +123,11 @@ def _language_in_url(href: str) -> str | None:
     """Returns the language that a URL names, as in /en/ or ?lang=de."""
     found = _LANGUAGE_IN_URL.search(href[:300].lower())
     code = found and _LANGUAGE_CODES.get(found[1] or found[2])
-    return None if code in ("it", "hr") else code  # /it/ and /hr/ are more often departments
+    return None if code in ("it", "hr") else code  # these mostly mean the IT and HR departments
 
 
 def _answer(evidence: list[Evidence]) -> Answer:
-    """Returns the evidence's text values joined by semicolons. If it has none, returns whether any of it says yes."""
+    """Returns the answer that the evidence gives: its text values joined by semicolons, or else True or False."""
     texts = [entry.value for entry in evidence if isinstance(entry.value, str)]
     return "; ".join(texts) or any(entry.value for entry in evidence)
 
@@ -148,7 +150,7 @@ def _findings(question: Question, pages: list[PageText]) -> list[_Finding]:
             counts[value] += 1
             if counts[value] <= _MAX_MATCHES:
                 statement = Statement.at(page, start, end)
-                # "nehledáme" denies "hledáme", but "nemoc" says nothing of "moc".
+                # The prefix "ne" negates a verb, as in "nehledáme", but "nemoc" (illness) is no negated "moc".
                 is_another_word = is_negated(page.text, start) and not statement.is_denied
                 if not is_another_word and not unwanted.are_in(statement.sentence):
                     found.append(_Finding(value, statement, phrase not in answers or statement.is_denied))
@@ -168,10 +170,10 @@ def _findings_in_links(question: Question, page: PageText) -> Iterator[_Finding]
 
 
 def _best_evidence(findings: Iterable[_Finding], quoter: Quoter) -> list[Evidence]:
-    """Returns, for each answer, evidence from the best statement for it and from the first that denies it.
+    """Returns up to two pieces of evidence for each answer: the best statement for it, and the first against it.
 
-    A denial cancels support that is only a heading or a menu entry, as "Nemáme volná místa" cancels "Volná místa". It
-    does not cancel a whole sentence.
+    A heading or a menu entry does not count for an answer that is denied elsewhere: "Nemáme volná místa" (We have no
+    vacancies) cancels the heading "Volná místa". A whole sentence still counts.
     """
     by_value: dict[str, list[_Finding]] = {}
     for finding in findings:
@@ -194,9 +196,10 @@ def _first_quotable(findings: Iterable[_Finding], quoter: Quoter) -> list[Eviden
 
 
 def _first_capture(question: Question, pages: list[PageText], quoter: Quoter) -> list[Evidence]:
-    """Returns evidence for the first quotable match of the question's pattern, preferring one that is not denied.
+    """Returns evidence for the first match of the question's regular expression that can be quoted, or [].
 
-    If the pattern runs out of time, logs that and returns []. After `MAX_TIMEOUTS` such sites in a row, it is not run.
+    A match that its sentence does not deny is preferred. A timeout is logged and gives []. After timeouts on
+    `MAX_TIMEOUTS` sites in a row, the expression is no longer run.
     """
     if _timeouts[question.pattern] >= MAX_TIMEOUTS:
         return []

@@ -67,7 +67,7 @@ class Phrases:
 
 
 class NamedLinks:
-    """The best link so far to each of the pages that the questions name."""
+    """Finds the best link to each page that the questions name in their `pages`, such as "Kariéra"."""
 
     def __init__(self, questions: Iterable[Question]) -> None:
         """Collects the page names in the questions' `pages`, with no link found for any of them yet."""
@@ -104,7 +104,7 @@ def phrases_of(*phrases: str) -> Phrases:
 
 
 def is_negated(text: str, start: int) -> bool:
-    """Tells whether the phrase that `Phrases.find` found at `start` has the prefix "ne"."""
+    """Tells whether the negating prefix "ne" stands before `start`, where `Phrases.find` found a phrase."""
     return start >= 2 and text[start - 2 : start].lower() == "ne"
 
 
@@ -153,7 +153,7 @@ def _word_pattern(stems: dict[str, str]) -> str:
 
 
 def _stems_of_each_word(phrase: str) -> Iterator[dict[str, str]]:
-    """Yields, for each word of the phrase, its stems with a pattern for what may follow each."""
+    """Yields a dict for each word of the phrase, which maps its possible stems to a pattern of their endings."""
     folded = fold(phrase)
     first = re.search("[a-z0-9]", folded)
     for token in _TOKEN.finditer(folded, first.start() if first else 0):

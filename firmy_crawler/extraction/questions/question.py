@@ -86,9 +86,10 @@ def questions_from(tables: Tables) -> tuple[Question, ...]:
 
 
 def read_questions(ask: Ask | None) -> dict[str, dict[str, Any]]:
-    """Returns the checked tables of the questions in `ask`, or raises an error that names the faulty line.
+    """Returns the checked tables of the questions in `ask` by name, or raises an error that names the faulty line.
 
-    `ask` is a file, ready-made names, several of those with commas between, the text of a file, or its tables.
+    `ask` is a file's path, the name of a ready-made question, several of either with commas between, TOML text, or
+    tables that are already parsed.
     """
     found: dict[str, dict[str, Any]] = {}
     for source, text, tables in _sources(ask or ()):
@@ -245,7 +246,9 @@ def _checked_table(given: Any) -> dict[str, Any]:
     answers = {*table.get("words", ()), *table.get("links", ())}
     if "" in answers and len(answers) > 1:
         raise _Mistake("must give `words` and `links` both as lists, or both as tables.")
-    return {key: table[key] for key in _KEYS if key in table}  # in one order, since a run is known by its questions
+    return {
+        key: table[key] for key in _KEYS if key in table
+    }  # in a fixed order, so that two runs with the same questions compare equal
 
 
 def _checked_value(key: str, value: Any) -> Any:

@@ -71,7 +71,7 @@ class Statement:
 
     @property
     def is_denied(self) -> bool:
-        """Tells whether the match's clause negates it, or whether it is in a question whose reply is no."""
+        """Tells whether the match is negated in its clause, or stands in a question to which the page replies no."""
         if self.after.rstrip().endswith("?"):  # as in a list of frequent questions
             return bool(_REPLY.match(fold(self.following)))
         *earlier, before = _NEW_CLAUSE.split(fold(self.before))[-1].split(",")
@@ -100,7 +100,7 @@ class Quoter:
         self._private = sorted(filter(None, printed), key=len, reverse=True)
 
     def quote(self, statement: Statement, value: str = "") -> str | None:
-        """Returns the statement's sentence, shortened and without private contacts. None if the match itself is one.
+        """Returns the statement's sentence, shortened and without private contacts, or None if the match is private.
 
         `value` is the answer that the statement supports. It stays in the quote even if it is a long number, unless it
         looks like a phone.

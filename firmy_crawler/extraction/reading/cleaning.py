@@ -30,7 +30,7 @@ may_be_garbled = re.compile(r"[\ufffd\x80-\x9fÃĂÅĹÄâ?øìùèòïØÌÈą�
 
 
 def needs_cleaning(text: str) -> bool:
-    """Tells, much faster than cleaning each line would, whether a whole page has anything to clean."""
+    """Tells quickly whether a page's text has any character that `clean` would remove or replace."""
     return ("°" in text and "°°" in text) or bool(_NEEDS_CLEANING.search(beyond_czech(text)))
 
 
@@ -43,10 +43,9 @@ def clean(line: str) -> str:
 
 
 def is_garbled(text: str, page: str) -> bool:
-    """Tells whether the text was decoded with the wrong charset.
+    """Tells whether the text was decoded with the wrong charset. `page` is the whole text of its page.
 
-    A letter such as the è of Caffè is taken for a foreign one if `page`, the whole text of its page, also has the Czech
-    letter that it could stand for.
+    A wrong charset turns č into è, for example. So an è, as in "Caffè", is taken as meant if the page also has a č.
     """
     if not may_be_garbled(text):
         return False

@@ -38,6 +38,7 @@ class Collector:
     """Builds a document's lines. `block`, `zone`, `depth` and `is_heading` describe the block around the text."""
 
     def __init__(self, document: Document) -> None:
+        """Starts with an empty line. Finished lines and links are appended to `document`."""
         self.document, self.lines = document, document.lines
         self.pieces: list[str] = []  # of the line being read, with marks for the edges of elements between them
         self.pending_marks = ""  # the edge marks and white space since the last piece
@@ -68,15 +69,21 @@ class Collector:
             self.heading = len(self.lines) - 1
 
     def add_empty_line(self, depth: int) -> None:
-        """Records an empty line by lowering the next line's `shared_depth` to at most `depth` - 0.5."""
+        """Records that an empty line separates the next line from the last one, in a block at this depth.
+
+        No line is added. The next line's `shared_depth` is lowered to at most `depth` - 0.5 instead.
+        """
         self.shared_depth = min(self.shared_depth, depth - 0.5)
 
     def add_link(self, element: Element, zone: Zone, line: int, first_piece: int) -> None:
-        """Adds a link to the document. Its text began in the line with the index `line`, at the piece `first_piece`."""
+        """Adds a link element to the document's links, once its text has been collected.
+
+        That text began in the line with the index `line`, at the piece with the index `first_piece`.
+        """
         own_line = line + (first_piece > 0)
         if line == len(self.lines) and len(self.pieces) == first_piece + 1:  # the usual link, with one piece of text
             text = self.pieces[-1].lstrip("\x01\x02\x03 ")
-        elif own_line < len(self.lines):  # a link around blocks is known by the first of them
+        elif own_line < len(self.lines):  # a link around several blocks takes the first one's text
             text = self.lines[own_line].text
         else:
             own = self.pieces[first_piece if line == len(self.lines) else 0 :]
@@ -99,7 +106,10 @@ class Collector:
         return Cell(lines, "\n".join([linked.line.text for linked in lines]), rows, columns)
 
     def add_boxes(self, boxes: Iterable[Box], depth: int) -> None:
-        """Adds a table's lines to the document, with depths that keep each box together and apart from the next."""
+        """Adds the lines of a table, grouped into boxes, to the document. `depth` is the table's own depth.
+
+        Each line's `shared_depth` is set so that it is closer to its own box than to the next.
+        """
         for box in boxes:
             for index, linked in enumerate(box):
                 line = linked.line
@@ -110,10 +120,10 @@ class Collector:
 
 
 def shown_text(element: Element, tag: object, classes: str | None, text: str | None) -> str | None:
-    """Returns what a visitor sees of a childless element: its text, or what a script, an image or an icon shows.
+    """Returns what a visitor sees of an element that has no children, or None if there is nothing to read.
 
-    The last three can show an e-mail address, its @ or dot, or "fax". `tag`, `classes` and `text` are the element's
-    own, as far as the caller has read them. Returns None if there is nothing to read.
+    That is its text, or what a script, an image or an icon stands for: an e-mail address, its @ or dot, or "fax".
+    `tag`, `classes` and `text` are passed to save reading them from the element again; the last two may be None.
     """
     if text:
         if classes:
@@ -149,7 +159,7 @@ def single_spaced(text: str) -> str:
 
 
 def reversed_text(text: str) -> str:
-    """Returns text that CSS writes from right to left in the order in which a visitor reads it.
+    """Returns the text reversed, which is how a visitor reads it where CSS writes it from right to left.
 
     Brackets are swapped if reversing leaves a closing one first, since only some authors mirror them.
     """
@@ -192,12 +202,12 @@ def _resolve_marks(text: str) -> str:
 
 
 def _separator_for(marks: re.Match[str]) -> str:
-    """Returns what replaces a run of edge marks: SEAM, a kind of space, between two words, and "" inside a word."""
+    """Returns what replaces a run of edge marks: "" inside a word, or else SEAM, a space that marks a tag's edge."""
     text, start = marks.string, marks.start()
     left, right = text[start - 1], text[marks.end()]
     if " " in marks[0]:
         return SEAM
-    if right in ".,;:)@" or left in "(@":  # punctuation clings to its word
+    if right in ".,;:)@" or left in "(@":  # no space is put between punctuation and its word
         return ""
     if LINK_EDGE in marks[0]:
         return SEAM

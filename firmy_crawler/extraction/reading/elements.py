@@ -26,9 +26,9 @@ _DATE_OR_COUNT = re.compile(rb"00?\.00?\.(?:0000)?(?![-0])|\(0{1,4}\)")
 
 
 def zone_from_tag(element: Element, outer_zone: Zone) -> Zone:
-    """Returns the zone that a header, nav or footer element starts.
+    """Returns the zone that a header, nav or footer element starts. `outer_zone` is the zone around the element.
 
-    One that belongs to an article, a quote, a list item or a figure is not the page's own, and keeps `outer_zone`.
+    An element inside an article, a quote, a list item or a figure is not the page's own, so it stays in `outer_zone`.
     """
     parent = element.getparent()
     is_inside_a_card = parent is not None and parent.tag in ("article", "blockquote", "li", "figure")
@@ -42,9 +42,9 @@ def zone_from_name(id_or_classes: str) -> Zone | None:
 
 
 def content_kind(element: Element) -> Literal["value", "product", "words"]:
-    """Tells cheaply whether an element's text may hold a value of the record, is a priced product, or is only words.
+    """Returns "value" if an element's text may hold a value, "product" if it has a price, and otherwise "words".
 
-    Numbers beside a price describe the product, so there only an e-mail address, a phone or a postcode is a value.
+    The test is quick and rough. Beside a price, only an e-mail address, a phone or a postcode counts as a value.
     """
     text = etree.tostring(element, method="text", encoding="utf-8", with_tail=False).translate(_DIGITS_AS_ZERO, _SPACES)
     if b"@" in text or b"mail" in text or b"00000000" in text:

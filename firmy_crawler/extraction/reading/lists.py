@@ -19,7 +19,10 @@ _CONTACT_LINKS = ("tel:", "mailto:", "callto:", "javascript:l", "javascript:De",
 
 
 def children_to_read(children: list[Element], zone: Zone, document: Document) -> Iterable[Element]:
-    """Returns the children that need reading. The links of skipped menu entries are still added to the document."""
+    """Returns an element's children without the entries of a menu or a grid that hold no value.
+
+    The links of the menu entries that are left out are still added to the document.
+    """
     if zone == "footer" or len(children) < (_MIN_GRID_ENTRIES if zone == "main" else MIN_MENU_ENTRIES):
         return children
     if document.root.tag != "html":  # a caller that asks for a part of a page wants all of it

@@ -1,4 +1,7 @@
-"""Parses a page into a Document. The Page keeps it, so no page is parsed twice."""
+"""Parses a fetched `Page` into a `Document`, which holds its element tree and its visible text.
+
+The page keeps its document, so it is parsed only once. The walk is the pass over the tree that collects the text.
+"""
 
 import json
 from html import escape
@@ -25,7 +28,10 @@ _NEXT_JS_SCRIPT = "(self.__next_s="
 
 
 def read_page(page: Page, home: Document | None = None) -> Document:
-    """Returns the page's document with its text, less any header, menu or footer that it shares with `home`."""
+    """Returns the page's document with its visible text.
+
+    `home` is the document of the site's home page. A header, menu or footer that it also has is not read again.
+    """
     document = page.document or open_page(page.url, page.content)
     if not document.starts:
         if not walk(document, [document.root], home):
@@ -74,6 +80,7 @@ class _Flattener:
     """
 
     def __init__(self) -> None:
+        """Starts with no output and no open element."""
         self._parts: list[str] = []
         self._open: list[tuple[str, int]] = []  # each element that is open in the output, with its depth in the input
         self._depth = 0

@@ -14,11 +14,10 @@ from typing import Literal, NamedTuple
 
 from lxml import etree
 
-from ...vocabulary import entries
-from ..lexicon import lexicon
+from ...vocabulary import EXTRACTION, entries, vocabulary
 from .elements import Element, content_kind
 
-_WIDGET = re.compile("|".join(entries(lexicon("styles")["widgets"]["names"])))
+_WIDGET = re.compile("|".join(entries(vocabulary("styles", EXTRACTION)["widgets"]["names"])))
 _SCRIPTED_ATTRIBUTE = re.compile(
     r"aria-(?!hidden|label$)|role|x-|v-|ng-|:|@|on[a-z]|data-(?!id|element|widget|settings|mce)"
 )
@@ -102,6 +101,7 @@ class Styles:
     """The styles of one page."""
 
     def __init__(self, root: Element, sheets: list[str]) -> None:
+        """Indexes the rules that affect text. `root` is the page's tree, and `sheets` are its style elements' texts."""
         self._rules_by_name: dict[str, list[Rule]] = {}
         for css in sheets:
             for name, rules in rules_in(css).items() if len(css) <= _MAX_SHEET_LENGTH else ():
@@ -134,7 +134,7 @@ class Styles:
             effects.add("reversed")
         if not (rules or effects) or tag in ("html", "body"):  # a consent tool may put its class on the whole page
             return None
-        # Whoever hides a block at each width in turn has switched it off, and no script brings it back.
+        # A block that media queries hide at every screen width is switched off, and no script shows it.
         hidden_widths = {width for rule in rules if rule.widths != _EVERY_WIDTH for width in rule.widths}
         if (
             "unseen" in effects
@@ -150,14 +150,14 @@ class Styles:
 
     @cached_property
     def _names_of(self) -> Callable[[Element], set[str]]:
-        """Returns `_selector_names` with a cache that ends with this page."""
+        """Returns a function that gives an element's tag, #id and .classes, cached for this page only."""
         return cache(_selector_names)
 
     def _rules_for(self, element: Element, names: list[str]) -> list[Rule]:
         """Returns the CSS rules that select the element.
 
-        A rule such as `.mail span`, which selects a descendant, is put in `pending_rules` until the walk reaches that
-        one.
+        It also looks ahead: a rule such as `.mail span`, which selects a descendant of this element, is stored in
+        `pending_rules` for that descendant.
         """
         own = self.pending_rules.pop(element, [])
         if self.special_names.isdisjoint(names):
@@ -206,6 +206,7 @@ class _HiddenBlocks:
     """Tells a tab, an accordion or a dialog, which a visitor can open, from a block that is hidden for good."""
 
     def __init__(self, root: Element, sheets: list[str]) -> None:
+        """Takes the page's tree and the texts of its style elements, and starts the counters that limit the work."""
         self._root, self._sheets = root, sheets
         self._hidden = self._searches = self._selectors = 0
 
@@ -351,7 +352,7 @@ def _rules(css: str) -> Iterator[Rule]:
 @cache
 def _framework_rules() -> dict[str, list[Rule]]:
     """Returns the rules for the classes of known frameworks, whose style sheets are never fetched."""
-    lists = lexicon("styles")
+    lists = vocabulary("styles", EXTRACTION)
     effects: dict[str, Effect] = {"unseen": "unseen", "hidden": "hidden", "reversed": "reversed", "consent": "unseen"}
     rules = {name: [Rule(f".{name}", effect)] for key, effect in effects.items() for name in entries(lists[key])}
     for width, listed in lists["hidden_on"].items():
@@ -362,5 +363,8 @@ def _framework_rules() -> dict[str, list[Rule]]:
 
 @cache
 def _names_special_everywhere() -> frozenset[str]:
-    """Returns the classes that need a closer look on any page: frameworks', cloaked e-mail addresses' and h-cards'."""
+    """Returns the classes that matter on any page, whatever its style sheets say.
+
+    They are those by which CSS frameworks hide text, and those that mark a disguised e-mail address or an h-card.
+    """
     return frozenset([*_framework_rules(), "cloaked_email", "vcard", "h-card"])

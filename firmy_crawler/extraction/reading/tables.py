@@ -12,15 +12,15 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby, islice, pairwise, zip_longest
 
 from ...text import fold
-from ...vocabulary import phrase_finder
-from ..lexicon import lexicon
+from ...vocabulary import EXTRACTION, phrase_finder, vocabulary
 from .document import CELL, Document, Line, Link
 from .elements import Element
 
 _LABELS = ("seat", "premises", "address", "identity", "data_box", "bank", "phone", "fax", "email", "hours", "contact")
-_find_label = phrase_finder({name: lexicon("cues")[name] for name in _LABELS})
-_DAY = re.compile(rf"(?:{'|'.join(lexicon('hours')['days'])})\b(?!\W*[0-9]| [a-z]{{3}})")
-_PAUSE = re.compile(lexicon("hours")["pause"])
+_find_label = phrase_finder({name: vocabulary("cues", EXTRACTION)[name] for name in _LABELS})
+_HOURS = vocabulary("hours", EXTRACTION)
+_DAY = re.compile(rf"(?:{'|'.join(_HOURS['days'])})\b(?!\W*[0-9]| [a-z]{{3}})")
+_PAUSE = re.compile(_HOURS["pause"])
 _HOURS = re.compile(r"(\d\d?)(?:[:.,](\d\d))? ?(?:h\w*\.? ?)?(?:-|az|do) ?(\d\d?)(?:[:.,](\d\d))?(?!\d)")
 _POSTCODE = re.compile(r"(?<![\d+] )(?<!\d)\d{3} ?\d\d,?\s+[A-ZÁ-Ž][^\W\d]{2}")
 _PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
@@ -173,7 +173,10 @@ def _split_row_by_lines(row: Row) -> list[Row]:
 
 
 def _lines_with_gaps(cell: Cell) -> list[LinkedLine | None]:
-    """Returns a cell's lines with None for each empty line, which shows as a .5 in the next line's `shared_depth`."""
+    """Returns a cell's lines, with None in the place of each empty line.
+
+    Empty lines are not stored, but the line after one has a `shared_depth` that ends in .5.
+    """
     return [part for linked in cell.lines for part in ([None, linked] if linked.line.shared_depth % 1 else [linked])]
 
 
@@ -259,8 +262,8 @@ def _has_overlapping_times(row: list[str]) -> bool:
 def _read_row(row: Row, is_list: bool = False) -> Iterator[Box]:
     """Yields a table row as boxes. If each cell has one line, the row is one box of one line.
 
-    Otherwise each cell of several lines is a box, whose first line starts with the one-line cells before it. `is_list`
-    says that the table has one entry a row, so a cell of a few short lines still goes on the row's line.
+    Otherwise each cell of several lines is a box, and one-line cells before it are joined to its first line. `is_list`
+    says that each row of the table is one entry, so a cell of a few short lines is also joined into one line.
     """
     cells = [cell for cell in row if cell.lines]
     if all(
@@ -323,10 +326,11 @@ def _is_within(element: Element, box: Element) -> bool:
 
 
 def _group_labels_with_columns(lines: list[Line], first: int, columns: list[list[int]]) -> None:
-    """Sets the lines' `shared_depth` so that each label and its column are one box.
+    """Makes each label one box with the column under it, by setting the lines' `shared_depth`.
 
-    The labels are the lines from the index `first` on, and `columns` holds the line indexes under each. A label that is
-    a heading also becomes the `heading` of its column's lines.
+    A line's `shared_depth` is higher the closer it belongs to the line above. The labels are the lines from the index
+    `first` on, and `columns` holds the line indexes under each. A label that is a heading also becomes the `heading` of
+    its column's lines.
     """
     outer = min(lines[first + 1].shared_depth, lines[columns[0][0]].shared_depth)
     for label, column in enumerate(columns, first):

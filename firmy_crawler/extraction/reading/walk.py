@@ -64,6 +64,7 @@ class _Walker(Collector):
     """Visits elements recursively. `depth` counts the blocks around an element, and `levels_left` limits recursion."""
 
     def __init__(self, document: Document, home: Document | None, last_element: Element) -> None:
+        """Prepares to read into `document`, up to the end of `last_element`."""
         super().__init__(document)
         self.home, self.styles = home, document.styles
         self.last_element = last_element  # the text after it is not read
@@ -166,10 +167,11 @@ class _Walker(Collector):
     def visit_special(
         self, element: Element, kind: int, classes: str | None, block: Element, zone: Zone, depth: int, levels_left: int
     ) -> bool:
-        """Reads an element that styles hide or change, or that cloaks an e-mail address. Returns False for any other.
+        """Reads an element that CSS hides or changes, or that encodes an e-mail address, and returns True.
 
-        The caller then reads it as usual. An element that starts metadata is also added to `metadata_roots`. `kind` is
-        the element's kind, such as INLINE or LINK.
+        Returns False for any other element, which the caller must then read as usual. In both cases, an element that
+        starts microdata, RDFa or an h-card is added to the document's `metadata_roots`. `kind` is the class of the
+        element's tag, such as INLINE or LINK.
         """
         names = classes.split() if classes else []
         attributes = dict(element.items())
@@ -210,7 +212,10 @@ class _Walker(Collector):
         return reversed_text(text) if appearance.is_reversed else text
 
     def visit_zone(self, element: Element, zone: Zone, depth: int, levels_left: int) -> None:
-        """Reads a header, menu or footer. If the home page has it too, only raises `repeats` on the lines there."""
+        """Reads a header, menu or footer, unless the home page has one with the same text.
+
+        In that case it adds 1 to `repeats`, the count of other pages, on each of those lines of the home page.
+        """
         text = tostring(element, method="text", encoding="utf-8", with_tail=False)
         if self.home and (repeated := self.home.zone_lines.get(text)):
             for index in repeated:
@@ -238,7 +243,7 @@ class _Walker(Collector):
         return True
 
     def is_hidden_row(self, row: Element) -> bool:
-        """Tells whether styles hide a table row for good."""
+        """Tells whether CSS hides a table row so that no visitor can open it."""
         attributes = dict(row.items())
         appearance = attributes and self.styles.appearance(row, attributes)
         return bool(appearance and appearance.is_unseen)

@@ -2,7 +2,8 @@
 
 A party is a company or a person. An option is one distinct value, and an occurrence is one place where a page shows it.
 Neighbouring values are joined from the innermost box of the page outwards, until a card would hold two parties or two
-places. A separate card may still continue the one before it, as a firm's shop follows its seat.
+places. A separate card may still continue the one before it, as a firm's shop follows its seat. An IČO is a Czech
+registration number.
 """
 
 from itertools import pairwise
@@ -23,7 +24,7 @@ _SAME_LINE = Closeness(True, 0, True)
 
 
 def split_into_cards(options: list[Option]) -> None:
-    """Gives each option its occurrences, and each occurrence its card."""
+    """Fills in each option's `occurrences` from its visible mentions, and groups each page's occurrences into cards."""
     by_page: dict[Document, list[tuple[Candidate, Option]]] = {}
     for option in options:
         for mention in option.mentions:
@@ -34,7 +35,7 @@ def split_into_cards(options: list[Option]) -> None:
 
 
 def neighbours_before(occurrence: Occurrence) -> list[Occurrence]:
-    """Returns the values before this one, nearest first, in its card and in the cards that it continues."""
+    """Returns a few occurrences before this one, nearest first, from its card and the cards that it continues."""
     in_card, card = occurrence.card.occurrences, occurrence.card.previous
     found = in_card[: in_card.index(occurrence)][::-1]
     while card and len(found) < _MAX_NEIGHBOURS:
@@ -44,7 +45,7 @@ def neighbours_before(occurrence: Occurrence) -> list[Occurrence]:
 
 
 def neighbours_after(occurrence: Occurrence) -> list[Occurrence]:
-    """Returns the values after this one, nearest first, in its card and in the cards that continue it."""
+    """Returns a few occurrences after this one, nearest first, from its card and the cards that continue it."""
     in_card, card = occurrence.card.occurrences, occurrence.card.following
     found = in_card[in_card.index(occurrence) + 1 :]
     while card and len(found) < _MAX_NEIGHBOURS:
@@ -223,9 +224,9 @@ def _has_third_party_cue(occurrence: Occurrence) -> bool:
 
 
 def _leaves_list(gap: Closeness | None, step: Closeness | None) -> bool:
-    """Returns whether two neighbouring values lie on either side of the edge of a list of cards.
+    """Returns whether a list of cards ends between two neighbouring values.
 
-    `gap` is the closeness of two cards in the list, and `step` that of the two values. The values cross the edge if the
-    element that holds them both is at least one level nearer the root than the one that holds the cards.
+    `gap` is the closeness of two cards within the list, and `step` is that of the two values. A closeness has the depth
+    of the deepest element that holds both sides, so the list ends if `step` is at least one level shallower.
     """
     return bool(gap and step and not step.is_same_line and gap.depth >= step.depth + 1)

@@ -1,4 +1,7 @@
-"""Works out the chance that a field of the record is right as a whole, and its rival: the best rejected value."""
+"""Works out the chance that a field of the record is right as a whole, and its rival: the best rejected value.
+
+An option is one distinct value that was found on the site. The seat is the registered address.
+"""
 
 import math
 from collections.abc import Iterator

@@ -8,8 +8,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from ...text import fold_words
-from ...vocabulary import phrase_finder
-from ..lexicon import lexicon
+from ...vocabulary import EXTRACTION, phrase_finder, vocabulary
 from ..reading.document import Document
 
 # These cues introduce the details of a third party, wherever they stand.
@@ -24,9 +23,9 @@ PAGE_TYPES = ("home", "contact", "about", "terms", "privacy", "other")
 _MAX_WORD_FEATURES = 8
 _STOP_WORDS = frozenset(["a", "nebo", "ci", "pripadne", "popr", "cislo"])
 _WORDS_COVERED_BY_CUES = frozenset(["tel", "e", "mail"])
-_PAGE_TYPE_LEXICON = lexicon("page_types")
-_find_cues = phrase_finder(lexicon("cues"))
-_find_page_types = phrase_finder(_PAGE_TYPE_LEXICON["terms"])
+_PAGE_TYPE_WORDS = vocabulary("page_types", EXTRACTION)
+_find_cues = phrase_finder(vocabulary("cues", EXTRACTION))
+_find_page_types = phrase_finder(_PAGE_TYPE_WORDS["terms"])
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +43,7 @@ NO_WORDS = Words((), (), 0, True)
 
 @lru_cache(maxsize=8192)  # the same labels and headings recur on every site
 def read_words(text: str) -> Words:
-    """Returns the cues and the words of a text, without its numbers and stop words."""
+    """Returns the cues in a short text, and its last words as features, leaving out numbers and stop words."""
     text = fold_words(text)
     words = [word for word in text.split() if not word[0].isdigit() and word not in _STOP_WORDS]
     if not words:
@@ -78,10 +77,10 @@ def set_page_types(documents: list[Document]) -> None:
             "heading": heading[:120],
             "schema": " ".join(document.schema_types[:20]),
         }
-        scores = {"other": _PAGE_TYPE_LEXICON["threshold"]}
+        scores = {"other": _PAGE_TYPE_WORDS["threshold"]}
         for source, text in texts.items():
             for kind in {kind for kind, _ in _find_page_types(text)}:
-                scores[kind] = scores.get(kind, 0) + _PAGE_TYPE_LEXICON["weights"][source]
+                scores[kind] = scores.get(kind, 0) + _PAGE_TYPE_WORDS["weights"][source]
         document.kind = max(sorted(scores, reverse=True), key=scores.__getitem__)
 
 

@@ -2,6 +2,7 @@
 
 An option is one distinct value with all its mentions. The operator is the party whose site it is, and the seat is its
 registered address. `labelled` holds the extra weights, by feature, of the values that a user has labelled on the site.
+An IČO is a Czech registration number.
 """
 
 from collections import Counter
@@ -41,7 +42,10 @@ def decide(site_id: str, documents: list[Document], candidates: list[Candidate],
 
 
 def choose_values(site: SiteLayout, operator: Operator, details: FeaturesByOption, model: Model) -> list[Option]:
-    """Scores `details`, which are all values but the names and IČOs, and returns every value as `decide` does."""
+    """Scores the values in `details`, and returns all the site's values, with those chosen for the record first.
+
+    `details` holds the features of every value but the names and IČOs, which `operator` has already settled.
+    """
     labelled = model.labelled_weights(site.id)
     by_field: dict[str, list[Option]] = {}
     for option in _score_and_rank(details, model, labelled):
@@ -75,6 +79,7 @@ def choose_operator(site: SiteLayout, model: Model) -> Operator:
     names_by_ico = {ico: names_printed_with(ico) for ico in set(compared_icos)}
 
     def are_two_parties(name: Option | None, ico: Option | None) -> bool:
+        """Tells whether the site prints the name with another IČO, and the IČO with another name."""
         # A name may be spelt in two ways, so it clashes with another party's IČO only if it has an IČO of its own.
         ico_has_other_name = bool(name and ico and names_by_ico[ico] and name not in names_by_ico[ico])
         return ico_has_other_name and any(name in printed for printed in names_by_ico.values())
@@ -89,7 +94,10 @@ def choose_operator(site: SiteLayout, model: Model) -> Operator:
 
 
 def seat_odds(address: Option) -> float:
-    """Returns an address's relative chance of being the seat: its odds of that, times its probability squared."""
+    """Returns a score for choosing the seat among a site's addresses, of which the highest wins.
+
+    It is the odds that the address is the seat, times the squared probability that it is the operator's at all.
+    """
     return address.probability**2 * address.seat_probability / max(1 - address.seat_probability, 1e-9)
 
 
@@ -100,6 +108,7 @@ def _score_and_rank(described: FeaturesByOption, model: Model, labelled: Mapping
     """
 
     def labelled_weight(target: str, option: Option) -> float:
+        """Returns the extra log-odds that a user's label gives the option, or 0."""
         return labelled.get(labelled_feature(target, option.mentions[0].value), 0.0) if labelled else 0.0
 
     for option, features in described.items():
@@ -118,6 +127,7 @@ def _best_spelling(option: Option, labelled: Mapping[str, float]) -> Candidate:
     counts = Counter([mention.value for mention in mentions])
 
     def rank(mention: Candidate) -> tuple[object, ...]:
+        """Returns a sort key that is greatest for the best spelling."""
         is_labelled = bool(labelled) and labelled_feature(SPELLING, mention.value) in labelled
         if option.field == "addresses":
             return is_labelled, *_address_quality(mention), counts[mention.value]
@@ -127,7 +137,10 @@ def _best_spelling(option: Option, labelled: Mapping[str, float]) -> Candidate:
 
 
 def _address_quality(mention: Candidate) -> tuple[int, ...]:
-    """Returns a sort key, greatest for an address's most complete spelling, then for a nominative and Czech one."""
+    """Returns a sort key that is greatest for the best spelling of an address.
+
+    The most complete spelling wins, then one in the nominative, then one with the town's Czech name.
+    """
     address, traits = mention.value, mention.traits
     parts = bool(address.postcode) + bool(address.city) + ("no_house_number" not in traits)
     is_nominative = mention.method == "regex" and "inflected" not in traits
@@ -143,16 +156,10 @@ def _name_quality(mention: Candidate, likeliest: Candidate) -> tuple[int, ...]:
     words of `likeliest`, the mention that the model scored highest, are preferred.
     """
     own, best = words(mention.value), words(likeliest.value)
-    is_clear = {"name_start:guess", "from_tagger"}.isdisjoint(mention.traits) and not mention.value.endswith(
-        ("ové", "ovou")
-    )
+    traits = mention.traits
+    is_clear = {"name_start:guess", "from_tagger"}.isdisjoint(traits) and not mention.value.endswith(("ové", "ovou"))
     is_whole_line = mention.line >= 0 and len(mention.document.lines[mention.line].text) - len(mention.text) < 3
-    official_length = (
-        len(own) if "institution_name" in mention.traits and is_whole_line else 0
-    )  # a school's fullest name
-    is_nominative = (
-        "name_start:boundary" in mention.traits
-        and "name_start:boundary" not in likeliest.traits
-        and len(own) == len(best)
-    )
+    official_length = len(own) if "institution_name" in traits and is_whole_line else 0  # a school's fullest name
+    has_clearer_start = "name_start:boundary" in traits and "name_start:boundary" not in likeliest.traits
+    is_nominative = has_clearer_start and len(own) == len(best)
     return is_clear, official_length, is_nominative and own != best, own == best, not mention.value.isupper()

@@ -2,7 +2,7 @@
 
 This is the second pass over a site. The first has chosen the operator, the party whose site it is. A feature is a
 string, an option is one distinct value, and an occurrence is one place where a page shows it. A card is a group of
-values that a visitor sees as one entry.
+values that a visitor sees as one entry. An IČO is a Czech registration number, and a DIČ a tax number.
 """
 
 import re

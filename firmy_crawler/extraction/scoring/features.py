@@ -5,7 +5,7 @@ Each pass first describes every value by its own surroundings, and then compares
 
 A feature is a string that the model weighs, and `described` maps each option (a distinct value) to its features. An
 occurrence is one place where a page shows a value, and a card is a group of values that a visitor sees as one entry.
-The operator is the party whose site it is; anyone else is a third party.
+The operator is the party whose site it is; anyone else is a third party. An IČO is a Czech registration number.
 """
 
 import re
@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...text import fold
-from ..lexicon import lexicon
+from ...vocabulary import EXTRACTION, vocabulary
 from ..reading.document import Document
 from .cards import split_into_cards
 from .cues import THIRD_PARTY_CUES
@@ -24,7 +24,7 @@ from .similarity import SiteSimilarity
 
 FeaturesByOption = dict[Option, Features]
 
-FEATURE_LISTS = {name: set(text.split()) for name, text in lexicon("features").items()}
+FEATURE_LISTS = {name: set(text.split()) for name, text in vocabulary("features", EXTRACTION).items()}
 MAX_OCCURRENCES = 60  # of one value; later ones are never described
 _MAX_DESCRIBED = {"addresses": 5, "company_name": 3}  # mentions of a value, else 2; more cost time and change nothing
 _THIRD_PARTY_SIGNS = FEATURE_LISTS["third_party"] | {f"owner:{cue}" for cue in THIRD_PARTY_CUES}

@@ -1,7 +1,8 @@
 """Builds the model's features for the names and IČOs on a site, so that it can tell whose site it is.
 
 This is the first pass over a site. The operator is the party whose site it is; anyone else is a third party. A feature
-is a string, an option is one distinct value, and an occurrence is one place where a page shows it.
+is a string, an option is one distinct value, and an occurrence is one place where a page shows it. An IČO is a Czech
+registration number.
 """
 
 import re
@@ -9,8 +10,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...text import LOWER, UPPER, fold, fold_words
+from ...vocabulary import EXTRACTION, vocabulary
 from ..candidates.identifiers import is_birth_number
-from ..lexicon import lexicon
 from .cards import names_printed_with, neighbours_after, neighbours_before
 from .cues import read_words
 from .features import (
@@ -40,7 +41,9 @@ _CAPITALISED_INSIDE_SENTENCE = re.compile(rf"(?<=[{LOWER}:,] )[{UPPER}][{LOWER}{
 _CREDIT_IN_NAME = re.compile(
     rf"(?:(?:Vy|Při|Na|Z|Po|U|Se)\w+(?:il|al|hl)[aoi]?|\w+(?:eno|áno)|\w+ (?:web|stránk)\w*) (?:[{LOWER}]+ )*[{UPPER}]"
 )
-_ICO_BLOCKS = {start: holder for holder, listed in lexicon("ico_blocks").items() for start in listed.split()}
+_ICO_BLOCKS = {
+    start: holder for holder, listed in vocabulary("ico_blocks", EXTRACTION).items() for start in listed.split()
+}
 
 
 def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesByOption:
@@ -141,9 +144,10 @@ def _possible_sole_traders(site: SiteLayout, has_namesake: bool) -> list[Option]
 
 
 def _name_features(similarity: SiteSimilarity, occurrence: Occurrence) -> Iterator[str]:
-    """Yields the feature `unexplained_name` if a name, or the name beside an IČO, is introduced as a third party's.
+    """Yields features of a name, or for an IČO those of the name beside it.
 
-    An IČO also gets features for how far that name resembles the site, and how often it is mentioned.
+    `unexplained_name` means that the name is introduced as a third party's. An IČO also gets features for how far the
+    name resembles the site, and how often it is mentioned.
     """
     if name := occurrence if occurrence.option.kind in NAMES else _name_beside(occurrence):
         if name is not occurrence:

@@ -33,13 +33,18 @@ class Prediction(NamedTuple):
 
 
 class Model:
+    """The weights of the logistic regression, and the predictions that they give."""
+
     def __init__(self, sections: Mapping[str, Mapping[str, float]]) -> None:
         """Takes weights in log-odds, by section and then by feature."""
         self.sections = sections
         self.weights = cache(self._sum_sections)
 
     def predict(self, target: str, features: Features) -> Prediction:
-        """Returns a value's log-odds and its best mention. The log-odds sum the weights of both their features."""
+        """Returns a value's log-odds, and its best mention, which is the one whose features weigh most.
+
+        The log-odds are the sum of the weights of the value's features and of that mention's.
+        """
         weight = self.weights(target).get
         # `fsum` gives the same sum in whatever order a set yields its features.
         sums = {mention: math.fsum(filter(None, map(weight, own))) for mention, own in features.of_mentions.items()}
@@ -47,7 +52,10 @@ class Model:
         return Prediction(math.fsum(filter(None, map(weight, features.of_value))) + sums[best], best)
 
     def labelled_weights(self, site_id: str) -> Mapping[str, float]:
-        """Returns the extra log-odds of the values that a user has labelled on one site, by `labelled_feature`."""
+        """Returns the extra log-odds for the values that a user has marked as right or wrong on one site.
+
+        The keys are the names that `labelled_feature` gives those values.
+        """
         return self.sections.get(labelled_section(site_id), {})
 
     def _sum_sections(self, target: str) -> dict[str, float]:
@@ -70,7 +78,10 @@ def labelled_section(site_id: str) -> str:
 
 
 def labelled_feature(target: str, value: object) -> str:
-    """Returns the feature of one labelled value. It is a checksum, so that the model's file lists no contacts."""
+    """Returns the feature name under which the weight of one value that a user has labelled is stored.
+
+    The name holds only a checksum of the value, so that the model's file lists no contacts.
+    """
     return f"labelled:{target}:{zlib.crc32(str(value).encode()):08x}"
 
 

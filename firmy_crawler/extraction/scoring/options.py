@@ -89,7 +89,7 @@ class Occurrence:
 
     @property
     def zone(self) -> str:
-        """The part of the page that it stands in: header, nav, main or footer."""
+        """Returns the part of the page that the occurrence stands in: header, nav, main or footer."""
         return self.mention.document.lines[self.mention.line].zone
 
 
@@ -145,9 +145,9 @@ def _without_isolated_people(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _without_middle_of_long_lists(options: list[Option]) -> list[Option]:
-    """Returns the options without the rarely mentioned ones in the middle of any kind that has very many values.
+    """Returns the options, thinned out for each kind of value that has very many, such as a directory's phones.
 
-    The header's values are among the first, and the footer's among the last.
+    The first and the last are kept, since the header and the footer hold them, and so are those mentioned often.
     """
     by_kind: dict[str, list[Option]] = {}
     for option in options:
@@ -179,7 +179,10 @@ def _group_by_value(candidates: Iterable[Candidate]) -> list[Option]:
 
 
 def _first_with_value(buckets: list[list[Option]], value: Any, is_same: _Comparison | None) -> Option | None:
-    """Returns the first option in the buckets that `is_same` takes for the value, or simply the first without it."""
+    """Returns the first option in the lists whose value equals `value`, as the function `is_same` judges, or None.
+
+    If `is_same` is None, the first option is returned.
+    """
     for bucket in buckets:
         for option in bucket[:_MAX_COMPARISONS]:
             if not is_same or is_same(option.value, value):

@@ -10,17 +10,16 @@ from collections.abc import Iterator
 from thefuzz import fuzz
 
 from ...text import compact, words
-from ...vocabulary import entries, phrase_finder
+from ...vocabulary import EXTRACTION, entries, phrase_finder, vocabulary
 from ..candidates.addresses.parts import TOWNS
 from ..candidates.emails import is_freemail
 from ..candidates.names.legal import legal_form
 from ..candidates.names.people import FIRST_NAMES, surname
 from ..candidates.social import NETWORKS, handle
-from ..lexicon import lexicon
 from .cues import read_words
 from .options import Option
 
-_PARTIES = lexicon("third_parties")
+_PARTIES = vocabulary("third_parties", EXTRACTION)
 _KNOWN_DOMAINS, _KNOWN_PROFILES = frozenset(entries(_PARTIES["domains"])), frozenset(entries(_PARTIES["profiles"]))
 _KNOWN_NUMBERS = frozenset(entries(_PARTIES["company_ins"]) + entries(_PARTIES["phones"]))
 _find_known_name = phrase_finder({"party": _PARTIES["names"]})
@@ -34,6 +33,7 @@ class SiteSimilarity:
     """Compares values with a site's domain, page titles and e-mail addresses."""
 
     def __init__(self, site_id: str, titles: list[str], options: list[Option]) -> None:
+        """Prepares the site's domain (`site_id`), page titles, surnames and e-mail addresses for comparing."""
         self.host = site_id.partition("/")[0]
         # The domain without its ending, or the last part of the path for a site that lives on a shared host.
         self._site_name = compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
@@ -92,9 +92,10 @@ class SiteSimilarity:
             yield from self._email_features(*value.split("@"))
 
     def _places_that_repeat(self, compact_name: str) -> Iterator[str]:
-        """Yields `in_title` if the page titles hold a name, `in_titles` too if twice, and `in_email` if e-mails do.
+        """Yields features for where else a name occurs: `in_title`, also `in_titles` if in several, and `in_email`.
 
-        `compact_name` is folded, and has only letters and digits.
+        The page titles and the site's first e-mail addresses are searched. `compact_name` is folded, and has only
+        letters and digits.
         """
         if len(compact_name) > 2:
             yield from ("in_title", "in_titles")[: self._titles.count(compact_name)]

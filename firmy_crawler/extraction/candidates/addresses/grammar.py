@@ -3,8 +3,8 @@
 The search starts from a postcode and reads outwards. Without one, it starts from a house number that stands beside a
 known town, after a label, or before a district. `folded` is `text` in lower case without diacritics, with the same
 positions. A span is a (start, end) pair in them, and `code` is the postcode's span. `places` are the towns or quarters
-between the street and the postcode. `covered` holds the positions that addresses found earlier have taken. A passage is
-a text that is prepared for quick searches.
+between the street and the postcode. `covered` holds the positions that addresses found earlier have taken. A `Passage`
+holds a text, its folded form and the positions of its keywords.
 """
 
 import re
@@ -102,7 +102,7 @@ def _search_from_postcodes(passage: Passage, covered: set[int]) -> Iterator[Addr
 
 
 def _search_from_house_numbers(passage: Passage, covered: set[int]) -> Iterator[AddressSpans | None]:
-    """Yields, for each number after a word, the address that has it as its house number, or None."""
+    """Yields, for each number that may be a house number, the address around it or None."""
     text, folded, shaped = passage.text, passage.folded, passage.shape
     for start in map(re.Match.start, _DIGIT_AFTER_A_WORD.finditer(shaped)):
         before = shaped[start - 31 if start > 31 else 0 : start - 1].rpartition("\n")[2]
@@ -113,7 +113,10 @@ def _search_from_house_numbers(passage: Passage, covered: set[int]) -> Iterator[
 
 
 def _declined_town_before(text: str, folded: str, start: int) -> tuple[Span, str] | None:
-    """Returns the span and the nominative of the town in "v Brně, Kovářská 14", given the street's start."""
+    """Returns the span and the nominative of an inflected town before the street that begins at `start`, or None.
+
+    In "v Brně, Kovářská 14" (in Brno, …), the town is "Brně" and its nominative is "Brno".
+    """
     match = _DECLINED_BEFORE.search(text, max(0, start - 48), start)
     return match and declined_town(text, folded, match.end())
 
@@ -136,7 +139,10 @@ def _street_and_places_before(text: str, folded: str, start: int) -> tuple[Span 
 
 
 def _street_before_a_note(text: str, start: int) -> Span | None:
-    """Returns the street in "Kovářská 14, naproti poště, 460 01 Liberec", given the postcode's start."""
+    """Returns the street that a note separates from the postcode at `start`, or None.
+
+    In "Kovářská 14, naproti poště, 460 01 Liberec", the note is "naproti poště" (opposite the post office).
+    """
     for number in reversed(list(_NUMBER_BEFORE_A_NOTE.finditer(text, max(0, start - 70), start))):
         if _NOT_IN_A_NOTE.search(text, number.end(), start):
             break
@@ -156,7 +162,7 @@ def _town_after_postcode(text: str, folded: str, code: Span, has_street: bool, p
     gap = text[code[1] : town[0]]
     is_after_a_town = has_street and places and is_town(text[slice(*places[0])])
     if is_after_a_town and (not is_place(text[slice(*town)]) or folded[slice(*town)] in FIRST_NAMES):
-        return None  # Kovářská 14, Beroun, 266 01 Zavolejte nám
+        return None  # "Kovářská 14, Beroun, 266 01 Zavolejte nám" (Call us)
     if not gap.strip(" ,\x1f"):
         quarter = _QUARTER.match(text, town[1]) if text[town[1] - 1].isdigit() else None  # Praha 3, Žižkov
         return (town[0], quarter.end()) if quarter and _is_a_quarter(quarter[1]) else town
@@ -180,7 +186,7 @@ def _address_around_postcode(text: str, folded: str, code: Span, covered: set[in
             return AddressSpans(later, code, town or _span_of_all(places[-1:]))
         if town and not street and (number := _VILLAGE_NUMBER.match(text, end)):
             return AddressSpans((town[0], number.end()), code, town)
-    if street and town and "\n" in text[code[1] : town[0]] and not places:  # Beroun, Kovářská 14, 266 01, and the next
+    if street and town and "\n" in text[code[1] : town[0]] and not places:  # the town below may begin the next address
         own = _with_town_before(text, folded, street, code, places)
         if own and own.town and "\n" not in text[own.town[1] : code[0]]:
             return own
@@ -203,9 +209,10 @@ def _address_around_postcode(text: str, folded: str, code: Span, covered: set[in
 
 
 def _with_town_before(text: str, folded: str, street: Span, code: Span, places: list[Span]) -> AddressSpans | None:
-    """Returns the address for a street and a postcode with no town after it, taking the town from before either.
+    """Returns the address for a street and a postcode that no town follows.
 
-    If there is none, the address has no town, or is None if the street is all in lower case.
+    The town is taken from `places`, or else from before the street. If no town is found, the address has none, or the
+    result is None if the street is all in lower case.
     """
     if places:
         return AddressSpans(street, code, _span_of_all(places))
@@ -232,7 +239,7 @@ def _is_numbered_district(text: str) -> bool:
 
 
 def _span_of_all(spans: list[Span]) -> Span | None:
-    """Returns the span from the start of the first to the end of the last, or None if there are none."""
+    """Returns the span from the start of the first span to the end of the last, or None for an empty list."""
     return (spans[0][0], spans[-1][1]) if spans else None
 
 
@@ -278,9 +285,9 @@ def _address_around_number(text: str, folded: str, number: re.Match[str], covere
 
 
 def _looks_like_a_village(word: str, gap: str) -> bool:
-    """Tells whether `gap`, the text before the word, is a comma, and the word ends as the names of villages do.
+    """Tells whether a word after a house number is probably a village, which the list of towns would not hold.
 
-    Most villages are in no list of towns.
+    It is if `gap`, the text between the number and the word, is a comma, and the word has an ending such as "-ice".
     """
     return gap == ", " and word.endswith(("ice", "ov", "ín", "any", "Lhota", "Újezd"))
 

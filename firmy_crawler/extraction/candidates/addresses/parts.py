@@ -11,15 +11,15 @@ from itertools import accumulate
 
 from ....stemming import stem
 from ....text import LOWER, UPPER, fold, words
-from ....vocabulary import entries
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, entries, vocabulary
 from ...reading.passage import Span
 from ..candidate import last_match_finder
 from ..names.people import FIRST_NAMES, TITLES
 from .streets import CONNECTORS, MAX_PART_LENGTH, WORDS, street_before
 
+_ADDRESSES = vocabulary("addresses", EXTRACTION)
 BOX = r"(?i:P\. ?O\.? ?Box|PO ?Box|poštovní přihrádka|pošt\. ?přihrádka|p\. ?p\.)(?: č\.)? ?\w{1,4}\b"
-REGION = rf"(?i:\b(?:{lexicon('addresses')['regions']})(?!\w))"
+REGION = rf"(?i:\b(?:{_ADDRESSES['regions']})(?!\w))"
 # What may stand between two parts of an address: punctuation, labels, regions, and notes such as a floor.
 _SEPARATOR = (
     r"[\s,;|•·●▪–—-]|(?<=\s)/|/(?=I+\. ?patro)|\([^()\n]{1,45}\)|\($"  # punctuation, or a note in brackets
@@ -38,12 +38,12 @@ _REVERSED_SEPARATOR_HINT = re.compile(
     rf"[^\w:]|:?(?:{_SEPARATOR_ENDINGS[::-1]})|\w{{1,4}} ?(?:{_ENDINGS_BEFORE_A_NUMBER[::-1]}|\.[čp])"
 )
 _SEPARATORS_BEFORE = re.compile(rf"{_MAY_START_A_SEPARATOR}(?:(?<=\d)\.(?=\s))?(?:{_SEPARATOR})*$")
-_NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b", re.I)
+_NOTE = re.compile(rf"(?:{'|'.join(entries(_ADDRESSES['notes']))})\b", re.I)
 
-_FOLDED_TOWNS = {town: " ".join(words(town)) for town in entries(lexicon("towns")["towns"])}
+_FOLDED_TOWNS = {town: " ".join(words(town)) for town in entries(vocabulary("towns", EXTRACTION)["towns"])}
 TOWNS = frozenset([*_FOLDED_TOWNS.values(), "prague", "pilsen"])
 TOWN_STARTS = frozenset(town.partition(" ")[0] for town in TOWNS)
-_PLACE_STEMS = frozenset(lexicon("place_words")["stems"].split())
+_PLACE_STEMS = frozenset(vocabulary("place_words", EXTRACTION)["stems"].split())
 _LARGE_CITIES = ("praha", "prague", "brno", "ostrava", "plzen")  # their quarters also have names that no list holds
 _REGION = re.compile(REGION)
 _ROMAN_NUMERAL = re.compile(r"[IVX]+")
@@ -151,7 +151,7 @@ def town_after(text: str, start: int, limit: int = sys.maxsize) -> Span | None:
 
 
 def place_before(text: str, end: int) -> Span | None:
-    """Returns the town or quarter that ends at `end`."""
+    """Returns the span of the town or quarter whose name ends at the position `end`, or None."""
     edge = _after_last_edge(text, max(0, end - MAX_PART_LENGTH), end)
     found = None
     for word in _CAPITALISED_WORD.finditer(text, edge, end):
@@ -177,8 +177,8 @@ def _names_a_foreign_place(folded: str) -> bool:
 def _town_end(text: str, limit: int, is_after_postcode: bool) -> int | None:
     """Returns the end of the town with which the text begins, or None, taking words until one cannot belong to it.
 
-    A word before a colon, an "@" or ".cz" ends the town, if that sign stands before the position `limit`. The first
-    word is exempt if `is_after_postcode`.
+    A word that a colon, an "@" or ".cz" follows before the position `limit` is a label, a mailbox or a domain, and so
+    is left out. `is_after_postcode` says that a postcode precedes the text, so its first word is kept even then.
     """
     folded = fold(text)
     end, position, previous = None, 0, ""
@@ -196,7 +196,7 @@ def _town_end(text: str, limit: int, is_after_postcode: bool) -> int | None:
         if not _fits_the_town(text, end, match, word, previous):
             break
         previous, following = word, text[position : position + 2]
-        is_roman_five = token == "V" and not following[1:].isalpha()  # and not the preposition
+        is_roman_five = token == "V" and not following[1:].isalpha()  # "V" is also a preposition
         if word not in CONNECTORS or end is None or is_roman_five:
             is_initial = len(word) == 1 and token.isalpha() and following[:1] == "." and token not in "IVX"
             end = position + 1 if is_initial else position
@@ -205,18 +205,21 @@ def _town_end(text: str, limit: int, is_after_postcode: bool) -> int | None:
 
 @cache
 def _towns_by_stems(start: str) -> dict[str, str]:
-    """Maps stems, which no grammatical case changes, to the name of each town that begins with the letters `start`."""
+    """Returns the name of each town that begins with the folded letters `start`, by the stems of its words.
+
+    A stem is a word without its case ending, so an inflected name finds its town too.
+    """
     towns = [town for town, folded in reversed(_FOLDED_TOWNS.items()) if folded.startswith(start)]
     return {" ".join(map(stem, words(town))): town for town in towns} | {"praz": "Praha"}
 
 
 def _fits_the_town(text: str, end: int | None, match: re.Match[str], word: str, previous: str) -> bool:
-    """Tells whether the matched word can be the next of the town that so far is `text[:end]`.
+    """Tells whether the word in `match` can be added to the town's name, which so far is `text[:end]`.
 
-    `word` is that word folded, and `previous` is the one before it. `end` is None if it would be the first.
+    `word` is that word folded, and `previous` is the word before it. `end` is None if no word has been taken yet.
     """
     token, gap = match["word"], match["gap"]
-    if "." in gap and not (len(previous) <= 3 and previous.isalpha()):  # a full stop, and no abbreviation
+    if "." in gap and not (len(previous) <= 3 and previous.isalpha()):  # a full stop that ends a sentence
         return False
     if end is None:
         return not token.isdigit() and not token[0].islower()
@@ -231,9 +234,9 @@ def _fits_the_town(text: str, end: int | None, match: re.Match[str], word: str, 
 
 
 def _is_past_the_town(text: str, end: int, match: re.Match[str]) -> bool:
-    """Tells whether the matched word lies beyond the town that so far is `text[:end]`.
+    """Tells whether the word in `match` is no longer part of the town's name, which so far is `text[:end]`.
 
-    It does if it is a region, or if it names no place and the town is already complete.
+    That is so if the word is a region, or if it names no place and the town's name is already complete.
     """
     token, word_start = match["word"], match.start("word")
     if not token[0].isupper() or _ROMAN_NUMERAL.fullmatch(token):

@@ -64,7 +64,7 @@ def address_from(street: str | None, postcode: str | None, city: str | None, qua
 
 @lru_cache(maxsize=256)
 def traits_of(address: Address) -> tuple[str, ...]:
-    """Returns which parts the address lacks, whether its town is known, and whether it is a placeholder or a PO box."""
+    """Returns the address's traits: which parts it lacks, whether its town is known, "placeholder" and "po_box"."""
     street = address.street or ""
     traits = ["placeholder"] if _PLACEHOLDER.match(fold(street)) else []
     if not address.postcode:
@@ -135,7 +135,7 @@ def _same_street(one: list[str], other: list[str]) -> bool:
 
 
 def _town_word_starts(address: Address) -> set[str]:
-    """Returns the first three letters of the words of the town and quarter, which no grammatical case changes."""
+    """Returns the first three letters of each word of the town and the quarter, which inflection does not change."""
     parts = words(f"{address.city} {address.quarter or ''}".replace("Pilsen", "Plzen"))
     parts += ["praha"] * (address.postcode or "").startswith("1")
     return {word[:3] for word in parts if word.isalpha() and word not in WORDS["modifiers"] and word not in CONNECTORS}

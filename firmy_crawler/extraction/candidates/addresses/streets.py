@@ -7,13 +7,12 @@ import re
 from functools import lru_cache
 
 from ....text import fold
-from ....vocabulary import folded_set
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, folded_set, vocabulary
 from ...reading.passage import Span
 from ..candidate import last_match_finder
 from ..names.people import FIRST_NAMES
 
-WORDS = {name: folded_set(listed) for name, listed in lexicon("addresses").items() if name != "regions"}
+WORDS = {name: folded_set(listed) for name, listed in vocabulary("addresses", EXTRACTION).items() if name != "regions"}
 MAX_PART_LENGTH = 60  # characters of a street, of a town, or of what stands between two parts
 _MAX_NUMBER_LENGTH = 22  # characters of a house number
 _MAX_KIND_LENGTH = 8  # characters before its first digit, as in "ev. č. E12"
@@ -51,9 +50,10 @@ def looks_like_a_street(street: str) -> bool:
 
 
 def street_before(text: str, end: int, loosely: bool = False) -> Span | None:
-    """Returns the street and house number that end at `end`.
+    """Returns the span of the street name and house number that end at `end`, or None.
 
-    `loosely` is for a street beside a postcode, which may be in lower case or be set apart from its number.
+    `loosely` also accepts a name in lower case, or one that a comma or a label separates from its number. Callers set
+    it where a postcode follows.
     """
     left = max(0, end - _MAX_NUMBER_LENGTH)
     digit = _DIGIT.search(text, end - 6, end) and _DIGIT.search(text, left, end)
@@ -77,7 +77,7 @@ def street_before(text: str, end: int, loosely: bool = False) -> Span | None:
 
 
 def street_after(text: str, start: int) -> Span | None:
-    """Returns the street and house number that begin at `start`."""
+    """Returns the span of the street name and house number that begin at `start`, or None."""
     if number := _HOUSE_AFTER.search(text, start, start + MAX_PART_LENGTH):
         street = street_before(text, number.end())
         if street and text[start : street[0]].strip().lower() in ("", "ul.", "ulice"):
@@ -100,7 +100,7 @@ def _street_start(text: str, loosely: bool) -> int | None:
     for count, ((position, token), word) in enumerate(zip(reversed(tokens), reversed(names), strict=True)):
         if word in WORDS["introducers"] and not (count == 0 and word in ("ulice", "ul")):
             break
-        # As in "gen. Vrby".
+        # An abbreviated title may begin a street, as in "gen. Vrby".
         is_a_title = start is not None and token[-1] == "." and token.islower() and word in WORDS["within_streets"]
         if word in WORDS["street_kinds"] or is_a_title or _ORDINAL.fullmatch(token):
             start = position
@@ -126,7 +126,7 @@ def _precedes_the_street(tokens: list[tuple[int, str]], names: list[str], count:
     """
     token, word, following = tokens[-1 - count][1], names[-1 - count], tokens[-count][1]
     if count + 1 < len(names) and names[-2 - count] in FIRST_NAMES and not names[-2 - count].endswith(("a", "e", "i")):
-        return True  # a surname: streets have their patrons' names in the genitive
+        return True  # a surname; a street that is named after a person has the name in the genitive
     is_before_an_adjective = count == 2 and _ADJECTIVE.search(tokens[-1][1][:-1] + "á")  # in any grammatical case
     if following in ("v", "ve", "na") and (token.isupper() or is_before_an_adjective):
         return True

@@ -96,9 +96,10 @@ def _days_first(tokens: list[Token]) -> list[Token]:
 
 
 def _pair_days_with_times(lines: list[list[Token]]) -> list[list[Token]]:
-    """Returns lines of days with their times, where the page lists the two apart or puts times above their days.
+    """Returns one line for each day with its times, for a page that prints days and times on separate lines.
 
-    Other lines are returned unchanged. Lists that cannot be paired, as their lengths differ, give [].
+    Such a page lists all days and then all times, or puts times above their days. Any other lines are returned
+    unchanged. If the list of days and the list of times differ in length, the result is [].
     """
     day_lines = [line for line in lines if _has_token(line, "days")]
     time_lines = [line for line in lines if _has_token(line, "span", "closed")]
@@ -189,9 +190,9 @@ class _Parser:
                 self.word_count += 1
 
     def _note_title(self, tokens: list[Token], kinds: list[Kind]) -> None:
-        """Sets `after_title` if the line has words that may be the heading of another schedule.
+        """Sets `after_title` if the line has words that may be the heading of another schedule, such as "v zimě".
 
-        A known heading word, such as "pohotovost", starts the new schedule at once.
+        A known heading word, such as "pohotovost" (emergency service), starts the new schedule at once.
         """
         if "word" in kinds and {"days", "span", "closed", "pause"}.isdisjoint(kinds):
             self.after_title = True
@@ -212,10 +213,10 @@ class _Parser:
             self.schedules[-1].traits.add("nonstop")
 
     def _apply_pause(self, token: Token, days_with_times: tuple[int, ...], kinds: list[Kind]) -> bool:
-        """Cuts the token's span, as a pause, out of the hours that contain it. Returns False if it is opening hours.
+        """Treats the token's span as a pause, such as a lunch break, and cuts it out of the hours that contain it.
 
-        The pause is for the pending days, or else for `days_with_times`, to which this line has given times, or else
-        for the whole week.
+        The pause applies to the pending days, or else to `days_with_times`, which this line has given times, or else to
+        the whole week. Returns False if the span is no pause, so that the caller adds it as opening hours.
         """
         schedule = self.schedules[-1]
         if self.pending_days and "pause" not in kinds:
@@ -230,7 +231,7 @@ class _Parser:
         return True
 
     def _move_end(self, token: Token) -> None:
-        """Changes the opening or the closing time of the pending days, as in "v pátek jen do 14"."""
+        """Changes the opening or closing time of the pending days, as in "v pátek jen do 14" (Friday only to 14)."""
         schedule, time = self.schedules[-1], token.numbers[0]
         if not self.pending_days or not self.current_days or self.word_count > 1 or self.after_title:
             return
@@ -259,7 +260,10 @@ class _Parser:
                     schedule.end, self.word_count = token.end, 0
 
     def _add_rule(self, token: Token, spans: list[Interval]) -> None:
-        """Gives the spans to the pending days, in a new schedule if they contradict what those days already have."""
+        """Sets `spans` as the hours of the pending days, starting a new schedule if those days have conflicting hours.
+
+        `token` is the one that stated the spans. Empty `spans` mean that the days are closed.
+        """
         days = tuple(dict.fromkeys(day for pending in self.pending_days for day in pending.numbers))
         schedule = self.schedules[-1]
         repeated = [day for day in days if day in schedule.week]

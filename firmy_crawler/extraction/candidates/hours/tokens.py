@@ -1,6 +1,7 @@
 """Splits a line into the tokens of the opening-hours grammar.
 
-A folded text is in lower case without diacritics. A span is an opening and a closing time.
+A folded text is in lower case without diacritics. A span is an opening and a closing time. Days are abbreviated in
+Czech, so "Po–Pá" is Monday to Friday.
 """
 
 import re
@@ -8,15 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from ....vocabulary import folded_set
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, folded_set, vocabulary
 
 Kind = Literal["days", "span", "time", "until", "since", "closed", "pause", "except", "nonstop", "date", "word"]
 DAY_END = 24 * 60  # times are minutes from midnight
 LATEST_NIGHT_CLOSING = 6 * 60  # a closing time up to this is after midnight
 _NOON = 12 * 60
 
-_HOURS = lexicon("hours")
+_HOURS = vocabulary("hours", EXTRACTION)
 _DAYS = [re.compile(pattern) for pattern in _HOURS["days"]]
 _DAY = rf"(?:{'|'.join(_HOURS['days'])})"
 _UNIT = r"(?: ?(?:hodiny?|hod|h)\b\.?)"
@@ -93,7 +93,7 @@ def _day_number(word: str) -> int:
 
 @lru_cache(maxsize=256)
 def _minutes(clock: str) -> int:
-    """Returns the minutes from midnight of a time such as "8", "8:30", "830", "poledne" or "půlnoci"."""
+    """Returns the minutes from midnight of a time such as "8", "8:30", "830", "poledne" (noon) or "půlnoci" (24)."""
     parts = re.findall(r"[0-9]+", clock.replace("0o", "00")) or ["12" if clock == "poledne" else "24"]
     if len(parts[0]) > 2:
         parts = [parts[0][:-2], parts[0][-2:]]
@@ -121,9 +121,12 @@ def _opening_and_closing(match: re.Match[str]) -> tuple[int, int]:
 
 
 def _add_days(tokens: list[Token], days: Token) -> None:
-    """Appends a token of days, or merges it with the previous days if either narrows the other: "denně Po–Pá"."""
+    """Appends the token `days` to `tokens`, or merges it with the days before it if one narrows the other.
+
+    So "denně Po–Pá" (daily Monday to Friday) becomes one token for five days.
+    """
     kinds = [token.kind for token in tokens[-2:]]
-    if kinds == ["days", "except"]:  # denně kromě pondělí
+    if kinds == ["days", "except"]:  # "denně kromě pondělí" (daily except Monday)
         tokens[-2].numbers = tuple(day for day in tokens[-2].numbers if day not in days.numbers)
     elif kinds[-1:] == ["days"] and set(tokens[-1].numbers) > set(days.numbers):  # denně Po–Pá
         tokens[-1] = days
@@ -137,7 +140,7 @@ def _tokens_of_line(folded: str) -> list[Token]:
     if folded and not folded.strip("-x "):
         return [Token("closed", (), 0, len(folded), "dash")]
     if "v mesici" in folded:
-        folded = _NOT_WEEKLY.sub(lambda match: "x" * (len(match[0]) - 1) + " ", folded)  # a word like any other
+        folded = _NOT_WEEKLY.sub(lambda match: "x" * (len(match[0]) - 1) + " ", folded)  # masked as an unknown word
     tokens: list[Token] = []
     for match in _TOKEN.finditer(folded):
         span = match.span()
@@ -156,7 +159,7 @@ def _tokens_of_line(folded: str) -> list[Token]:
                 opens, closes = _opening_and_closing(match)
                 is_plain = not _MINUTES_OR_UNIT.search(match[0])
                 latest_closing = 9 * 60 if opens >= 16 * 60 and not is_plain else LATEST_NIGHT_CLOSING  # next day
-                if opens == closes == 0:  # what forms write for a closed day
+                if opens == closes == 0:  # templates print 0:00-0:00 for a closed day
                     tokens.append(Token("closed", (), *span))
                 elif opens < DAY_END >= closes and (opens < closes or closes <= latest_closing):
                     tokens.append(Token("span", (opens, closes or DAY_END), *span, "plain" if is_plain else None))

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ....text import fold, spaced_words
-from ....vocabulary import folded_set
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, folded_set, vocabulary
 from ...reading.document import Document
 from ..candidate import Candidate, in_text
 from .grammar import Interval, Schedule, schedules_in
@@ -27,7 +26,8 @@ _TIME_RANGE_HINT = re.compile(
 
 _LAST_DIGIT = re.compile(r"0(?!0)(?<!0000)(?=\.?(?: ?[-~?/Aa]|\t|\n[-0]))")  # in the text's shape
 _CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
-_DAY_WORD_STARTS = sorted(f"{start} "[:4] for start in folded_set(lexicon("hours")["signs"]))  # a short one is whole
+# The first four letters of each word that hints at hours. A shorter word must match whole.
+_DAY_WORD_STARTS = sorted(f"{start} "[:4] for start in folded_set(vocabulary("hours", EXTRACTION)["signs"]))
 _DAY_WORD = re.compile(f" (?:{'|'.join(_DAY_WORD_STARTS)})")
 _Extent = tuple[int, int]
 _MAX_LINES_BETWEEN = 2
@@ -65,7 +65,10 @@ def traits_of(hours: dict[str, str]) -> list[str]:
 
 @lru_cache(maxsize=64)  # a site's pages repeat its hours
 def _hours_in_block(folded: str, lines: tuple[_Extent, ...]) -> list[tuple[dict[str, str], int, int, list[str]]]:
-    """Returns (hours in the record's form, start, end, traits) for each schedule in some lines of a folded text."""
+    """Returns (hours in the record's form, start, end, tags for scoring) for each schedule in a block of lines.
+
+    `folded` is the block's text in lower case without diacritics, and `lines` are the extents of its lines in it.
+    """
     found = []
     for schedule in schedules_in([tokens_of(folded, start, end) for start, end in lines]):
         hours = _by_day(schedule)

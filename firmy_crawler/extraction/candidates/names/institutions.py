@@ -10,12 +10,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....text import LOWER, UPPER, fold
-from ....vocabulary import entries, folded_set
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, entries, folded_set, vocabulary
 from ...reading.passage import Passage
 from .start import INTRODUCERS, JOINERS, NAME_WORDS
 
-_NAMES = lexicon("names")
+_NAMES = vocabulary("names", EXTRACTION)
 _KIND_WORDS: dict[str, str] = {
     words: kind for kind, listed in _NAMES["institutions"].items() for words in entries(listed)
 }
@@ -24,7 +23,7 @@ _ABBREVIATIONS = {fold(words): words for words in _KIND_WORDS if words.isupper()
 _TOWN_KINDS = {fold(words): name for name, listed in _NAMES["towns"].items() for words in entries(listed)}
 _STOP_WORDS = (
     (INTRODUCERS - {"organizace", "spolek"})
-    | (folded_set(lexicon("addresses")["trailers"]) - {"okres", "okr", "kraj", "cz", "czech"})
+    | (folded_set(vocabulary("addresses", EXTRACTION)["trailers"]) - {"okres", "okr", "kraj", "cz", "czech"})
     | NAME_WORDS["generic_titles"]
     | NAME_WORDS["not_in_names"]
 )
@@ -120,7 +119,7 @@ def _owner_of_the_pages(text: str, start: int, end: int) -> Institution | None:
     nominative = _in_nominative(text[pages_of.start("adjectives") : rest.end()])
     nominative = nominative[0].upper() + nominative[1:]
     for found in _institutions_in_nominative(Passage(nominative)):
-        cut = len(nominative) - found.end  # the two spellings end alike
+        cut = len(nominative) - found.end  # characters after the name, the same in both cases
         return Institution(
             pages_of.start("adjectives"), rest.end() - cut, found.kind, nominative[found.start : found.end]
         )
@@ -130,7 +129,7 @@ def _owner_of_the_pages(text: str, start: int, end: int) -> Institution | None:
 def _in_nominative(name: str) -> str:
     """Returns the nominative of a genitive: "Římskokatolické farnosti Lhota" gives "Římskokatolická farnost Lhota"."""
     genitives, words = _NAMES["genitives"], name.split(" ")
-    first = 0  # of the adjectives that belong to the next noun
+    first = 0  # the index of the first adjective that belongs to the next noun
     for index, word in enumerate(words):
         if word.lower() in genitives:
             noun, ending = genitives[word.lower()]
@@ -183,7 +182,7 @@ def _institution_at(passage: Passage, start: int, words: str) -> Institution | N
     if not (field := _REST_OF_FIELD.match(text, kind_end)):
         return None
     starts_a_field = bool(_FIELD_STARTS.search(text, max(0, start - 7), start))
-    # Prose names many institutions; the one that it introduces or identifies may run the site.
+    # In running text, an institution counts only after a word such as "provozuje" (runs), or before its IČO or seat.
     word_before = folded[max(0, start - 20) : start - 1].rpartition(" ")[2]
     if not (starts_a_field or field["identified"] or (word_before in INTRODUCERS and word_before not in JOINERS)):
         return None

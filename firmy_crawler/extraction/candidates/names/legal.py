@@ -15,16 +15,16 @@ from thefuzz import fuzz
 
 from ....stemming import stem
 from ....text import LOWER, UPPER, compact, fold, squeeze, words
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, vocabulary
 from ...reading.document import Document
 from ...reading.passage import Passage
 from ..addresses.parts import is_town
-from ..candidate import Candidate, in_head, in_text
+from ..candidate import Candidate, in_text, outside_text
 from .institutions import institutions_in, kind_of_institution
 from .people import name_in
 from .start import NAME_WORDS, name_start, start_before_edge
 
-_NAMES = lexicon("names")
+_NAMES = vocabulary("names", EXTRACTION)
 _TYPE_OF_EACH_FORM = list(_NAMES["forms"].values())
 # An empty group marks which form matched. It stands last, so that `re` can reject a form by its first letter.
 _FORMS = "|".join(f"(?:{form.replace(' ', '[. ]{0,2}').replace('_', ' ')})()" for form in _NAMES["forms"])
@@ -89,7 +89,7 @@ def find(document: Document) -> Iterator[Candidate]:
     if document.kind == "home":
         title = _DASH.sub(" | ", document.title[:200])
         for start, end, traits, nominative in islice(_names_in(Passage(title)), 1):
-            yield in_head(
+            yield outside_text(
                 document, "company_name", nominative or title[start:end], document.title, *traits, "from_title"
             )
         yield from _trade_names(document)
@@ -97,7 +97,10 @@ def find(document: Document) -> Iterator[Candidate]:
 
 @lru_cache(maxsize=4096)
 def legal_form(name: str) -> tuple[str, str | None]:
-    """Returns the name folded and without its legal form, and the organisation type that its form or words show."""
+    """Returns the name folded and without its legal form, and its organisation type, such as "company", or None.
+
+    The type comes from the legal form, or else from a word such as "škola" (school).
+    """
     passage = Passage(name)
     if forms := _forms_in(passage):
         return passage.folded[: forms[0][0]].rstrip(" ,"), forms[-1][2]
@@ -110,12 +113,12 @@ def core_name(name: str) -> str:
 
 
 def bare_name(name: str) -> str:
-    """Returns the name in lower case, without diacritics, its legal form, academic titles and "v likvidaci"."""
+    """Returns the name folded, and without its legal form, academic titles and "v likvidaci" (in liquidation)."""
     return _TITLE.sub("", legal_form(LIQUIDATION.sub("", name))[0])
 
 
 def core_words(name: str) -> str:
-    """Returns the name without its legal form, academic titles, case, spaces and punctuation."""
+    """Returns the folded letters and digits of a name, less its legal form and titles: "Alfa-B s.r.o." is "alfab"."""
     return compact(bare_name(name))
 
 
@@ -168,7 +171,7 @@ def _trade_names(document: Document) -> Iterator[Candidate]:
         texts.append((notice[1], "from_copyright"))
     for text, source in texts:
         if 1 < len(text) <= 50 and (name := core_name(printed := squeeze(text)).strip(" :-")):
-            yield in_head(document, "trade_name", name, printed, source, *trade_name_traits(name))
+            yield outside_text(document, "trade_name", name, printed, source, *trade_name_traits(name))
 
 
 def _forms_in(passage: Passage) -> list[tuple[int, int, str]]:
@@ -237,9 +240,10 @@ def _names_in(passage: Passage) -> Iterator[_Name]:
 
 
 def _in_nominative(name: str, folded_before: str) -> str | None:
-    """Returns the nominative of a feminine name in the instrumental, as in "provozovaný Pekárnou Alfa s.r.o.".
+    """Returns the nominative of a feminine name that is printed in the instrumental case, or None.
 
-    Returns None for any other name, or if `folded_before`, the text before it, does not call for the instrumental.
+    In "provozovaný Pekárnou Alfa s.r.o." (run by …), the result is "Pekárna Alfa s.r.o.". `folded_before` is the text
+    before the name, and must end in a word that takes the instrumental.
     """
     words = name.split(" ")
     count = next((index + 1 for index, word in enumerate(words[:3]) if word.rstrip(",").endswith("ou")), 0)

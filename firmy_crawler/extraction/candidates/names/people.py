@@ -1,8 +1,8 @@
 """Finds people's names, which may be a sole trader's legal name, or show that a contact is an employee's.
 
 A folded text is in lower case without diacritics, with the same positions as the original. A `run` is a list of
-consecutive capitalised words, folded. A trait is a tag that scoring takes as a feature. A passage is a text that is
-prepared for quick searches.
+consecutive capitalised words, folded. A trait is a tag that scoring takes as a feature. A `Passage` holds a text, its
+folded form and the positions of its keywords. An IČO is a Czech registration number.
 """
 
 import re
@@ -11,29 +11,29 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from ....text import UPPER, fold
-from ....vocabulary import entries, folded_set
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, entries, folded_set, vocabulary
 from ...reading.document import Document
 from ...reading.passage import Passage
-from ..candidate import Candidate, in_head, in_text
+from ..candidate import Candidate, in_text, outside_text
 
-FIRST_NAMES = folded_set(lexicon("people")["first_names"])
-TITLES = folded_set(lexicon("people")["titles"])
+_PEOPLE, _ADDRESSES = vocabulary("people", EXTRACTION), vocabulary("addresses", EXTRACTION)
+FIRST_NAMES = folded_set(_PEOPLE["first_names"])
+TITLES = folded_set(_PEOPLE["titles"])
 # Words that stand next to a name in the same capitals.
 _NOT_SURNAMES = (
-    folded_set(lexicon("addresses")["trailers"])
-    | folded_set(lexicon("addresses")["introducers"])
-    | folded_set(lexicon("names")["words"]["introducers"])
+    folded_set(_ADDRESSES["trailers"])
+    | folded_set(_ADDRESSES["introducers"])
+    | folded_set(vocabulary("names", EXTRACTION)["words"]["introducers"])
     | TITLES
     | {"pan", "pani", "slecna"}
 )
-_TRADES = folded_set(lexicon("people")["trades"])
+_TRADES = folded_set(_PEOPLE["trades"])
 _WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
 _REST_OF_WORD = "'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+"
 # Two to six capitalised words in a row, in the text's shape. The lookahead rejects a single word quickly.
 _CAPITALISED_RUN = re.compile(rf"A(?=[Aa'-]{{1,52}}+ A){_REST_OF_WORD}(?: A{_REST_OF_WORD}){{1,5}}")
-_TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
-_PERSON_LABELS = tuple(folded_set(lexicon("people")["labels"]))
+_TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(_PEOPLE['titles']))})\.\s?$", re.I)
+_PERSON_LABELS = tuple(folded_set(_PEOPLE["labels"]))
 _SOLE_TRADER_HINT = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
 _LIKE_A_NAME = re.compile(r"\w+ (?:\w+(?:ová|enko|[cs]huk|[ijy]uk|skyi|ova)|(?:Van|Thi|Văn|Thị|Duc|Minh|Ngoc) \w+)")
 _TRADE = re.compile(r"\w+(?:[íáé]|[aáíe]rna|ka|ce|um|io|on) ")  # Kadeřnictví Nováková
@@ -69,7 +69,7 @@ def find(document: Document) -> Iterator[Candidate]:
             yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
     yield from _names_split_over_two_lines(document)
     if name_in_title := name_in(document.title[:300]):
-        yield in_head(document, "company_name", name_in_title, document.title, "person", "from_title")
+        yield outside_text(document, "company_name", name_in_title, document.title, "person", "from_title")
 
 
 @lru_cache(maxsize=256)
@@ -84,7 +84,10 @@ def surname(name: str) -> str:
 
 
 def _has_third_name(first: str, second: str, third: str) -> bool:
-    """Tells whether the third word is part of the name too, after a middle name or as a second surname."""
+    """Tells whether a person's name goes on to the third of three folded words.
+
+    It does if the second word is a middle name, or if the third is a woman's second surname.
+    """
     if third in _NOT_SURNAMES:
         return False
     is_woman = first.endswith(("a", "e")) or second.endswith("ova")
@@ -149,13 +152,16 @@ def _people_in(passage: Passage) -> Iterator[tuple[str, int, int, list[str]]]:
         elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and _is_surname_first(*name):
             name.reverse()
             traits.append("surname_first")
-        if name[-1].endswith("ovi"):  # a whole family
+        if name[-1].endswith("ovi"):  # a family, as in "Novákovi"
             traits.append("surname_only")
         yield " ".join(name), start, end, traits
 
 
 def _ends_in_trade_or_street(run: list[str], text: str, folded: str, end: int) -> bool:
-    """Tells whether the last word is a trade or a street: "Jiskra Jan Truhlářství", "Jana Jiskrová Husova 12"."""
+    """Tells whether the last word of a run is a trade or a street, and so is no part of the name before it.
+
+    Examples are "Jiskra Jan Truhlářství" (joinery) and "Jana Jiskrová Husova 12". `end` is where the run ends.
+    """
     if run[-1].endswith(("stvi", "ctvi")):
         return run[0] in FIRST_NAMES or not run[0].endswith("i")
     return text.endswith(("ova", "á", "ní"), 0, end) and bool(_HOUSE_NUMBER.match(folded, end))
@@ -167,7 +173,10 @@ def _is_surname_first(first: str, second: str) -> bool:
 
 
 def _is_unlisted_name(text: str, folded: str, start: int, end: int) -> bool:
-    """Tells whether words with no known first name are a person's, by a label before them or an IČO after them."""
+    """Tells whether `text[start:end]`, which has no known first name, is a person's name all the same.
+
+    The signs are a label before it, such as "Majitel" (owner), or a typical surname with an IČO after it.
+    """
     if folded.endswith(_INTRODUCTIONS, 0, start - 1):
         return True
     if not _FIELD_END.match(text, end):
@@ -193,7 +202,7 @@ def _names_split_over_two_lines(document: Document) -> Iterator[Candidate]:
 
 @cache
 def _name_words() -> frozenset[str]:
-    """Returns the folded words that show a person in a run: first names in any case, and labels such as "Majitel"."""
+    """Returns the folded words that hint at a person: first names, also inflected, and labels such as "majitel"."""
     return FIRST_NAMES.union(_declined_first_names(), _PERSON_LABELS)
 
 
@@ -201,7 +210,7 @@ def _name_words() -> frozenset[str]:
 def _declined_first_names() -> dict[str, tuple[str, bool]]:
     """Maps each folded genitive and instrumental of a first name to the name, and to whether it is a woman's."""
     forms: dict[str, tuple[str, bool]] = {}
-    for name in reversed(entries(lexicon("people")["first_names"])):  # of Jan and Ján, the first listed counts
+    for name in reversed(entries(_PEOPLE["first_names"])):  # the earlier of Jan and Ján wins
         plain = fold(name)
         if plain.endswith("a"):
             forms |= dict.fromkeys([f"{plain[:-1]}y", f"{plain[:-1]}ou"], (name, True))
@@ -215,7 +224,10 @@ def _declined_first_names() -> dict[str, tuple[str, bool]]:
 
 
 def _in_nominative(words: list[str]) -> str | None:
-    """Returns the nominative of a name that begins with a declined first name, or None if the rest is not declined."""
+    """Returns the nominative of a name whose first word is an inflected first name: "Jana Nováka" is "Jan Novák".
+
+    Returns None if the surname is not inflected too.
+    """
     first, is_woman = _declined_first_names()[fold(words[0])]
     if fold(words[0]) in FIRST_NAMES and not _DECLINED_SURNAME.search(words[-1]):  # Jana is also the genitive of Jan
         return None

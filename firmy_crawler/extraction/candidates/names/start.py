@@ -11,12 +11,11 @@ import re
 from functools import lru_cache
 
 from ....text import compact, fold
-from ....vocabulary import folded_set
-from ...lexicon import lexicon
+from ....vocabulary import EXTRACTION, folded_set, vocabulary
 from ...reading.document import SEAM
 from ..candidate import last_match_finder
 
-NAME_WORDS = {kind: folded_set(listed) for kind, listed in lexicon("names")["words"].items()}
+NAME_WORDS = {kind: folded_set(listed) for kind, listed in vocabulary("names", EXTRACTION)["words"].items()}
 INTRODUCERS, JOINERS = NAME_WORDS["introducers"], NAME_WORDS["joiners"]
 # A year or the number of a clause before a name. An older year after a word is part of the name, as in Alfa 2000.
 _YEAR = (
@@ -78,10 +77,10 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
 
 
 def start_before_edge(text: str, start: int, host: str) -> int:
-    """Returns a name's start, moved one word to the left if only the edge of an element cut that word off.
+    """Returns `start`, a name's start, or the start of the word before it if only markup cut that word off.
 
-    In `<b>JISKRA</b> stavby s.r.o.`, the lower case shows it. In `<b>Jiskra</b> <b>Stavby s.r.o.</b>` it shows in
-    `host`, the letters and digits of the site's host name.
+    The word belongs to the name if the name begins in lower case, as in `<b>JISKRA</b> stavby s.r.o.`, or if the two
+    words together are in `host`, the letters and digits of the site's host name.
     """
     if not (before := _WORD_AND_EDGE.search(text, max(0, start - 30), start)) or fold(before[1]) in INTRODUCERS:
         return start
@@ -93,7 +92,11 @@ def start_before_edge(text: str, start: int, host: str) -> int:
 
 
 def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
-    """Returns the start of a name in running text and how it was found, or None, reading from `end` back to `edge`."""
+    """Returns the start of a name in running text and how it was found, as `name_start` does, or None.
+
+    The words are read leftwards from `end` to the position `edge`. `is_public` marks a public institution, whose name
+    may hold commas and many lower-case words.
+    """
     matches = list(_TOKEN.finditer(text, edge, end))
     tokens, starts = [match[0] for match in matches], [match.start() for match in matches]
     first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
@@ -129,7 +132,7 @@ def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public:
 
 
 def _opens_a_long_name(tokens: list[str], index: int) -> bool:
-    """Tells whether a capitalised word is one that begins long names, such as "Centrum", or follows an introducer."""
+    """Tells whether the word at `index` may begin a long name: it is like "Centrum", or follows an introducer."""
     before = tokens[index - 1] if index else ""
     is_introduced = before.islower() and fold(before) not in JOINERS and _is_introducer(tokens, index - 1)
     return is_introduced or fold(tokens[index]) in NAME_WORDS["openers"]
@@ -157,7 +160,10 @@ def _is_introducer(tokens: list[str], index: int) -> bool:
 
 
 def _begins_a_name(tokens: list[str], index: int) -> bool:
-    """Tells whether a capitalised introducer is a name's first word, as in "Společnost přátel Lhoty"."""
+    """Tells whether the capitalised introducer at `index` is really the first word of a name.
+
+    "Společnost" (company, society) is so in "Společnost přátel Lhoty" (Society of Friends of Lhota).
+    """
     is_a_noun_for_any_firm = fold(tokens[index]) in ("spolecnost", "firma", "organizace")
     if index:
         return tokens[index - 1].isalpha() and tokens[index - 1].islower() and not is_a_noun_for_any_firm
