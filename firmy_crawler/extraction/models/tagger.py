@@ -31,7 +31,7 @@ BETWEEN = "between"  # the tag between the parts of an address, so that the mode
 BLOCK_STEM_LENGTH = 6  # cutting words short stands in for stemming, at a fraction of its cost
 
 _TAGGED_FIELDS = ("company_name", "addresses")
-_MIN_TAG_PROBABILITY, _CERTAIN = 0.45, 0.9
+_MIN_TAG_PROBABILITY = 0.45
 _MAX_BLOCK, _SHORT_LINE, _MAX_CONTEXT, _MAX_GAP_IN_ADDRESS = 240, 70, 50, 30  # characters
 _MAX_WINDOWS, _MAX_BLOCKS_IN_WINDOW = 40, 8  # the former is for each page
 _NEARBY_LINES = range(-3, 3)
@@ -45,7 +45,6 @@ class TaggedSpan(NamedTuple):
     start: int
     end: int
     tag: str
-    is_certain: bool
 
 
 class BlockClassifier:
@@ -82,7 +81,7 @@ class Tagger:
             if indexes and tag not in (OUTSIDE, BETWEEN):
                 probability = min(self._crf.marginal(tag, index) for index in indexes)
                 if probability >= _MIN_TAG_PROBABILITY:
-                    found.append(TaggedSpan(tokens[indexes[0]][0], tokens[indexes[-1]][1], tag, probability > _CERTAIN))
+                    found.append(TaggedSpan(tokens[indexes[0]][0], tokens[indexes[-1]][1], tag))
         return found
 
 
@@ -206,8 +205,7 @@ def _candidates_from_tags(document: Document, spans: list[TaggedSpan]) -> Iterat
         if span.tag in ADDRESS_TAGS:
             parts[span.tag] = span
         elif "\n" not in printed and len(printed.split()) > 1:
-            traits = ["from_tagger", "tagger_is_certain"] if span.is_certain else ["from_tagger"]
-            traits.append("person" if span.tag == "person" else legal_form(printed)[1] or "no_legal_form")
+            traits = ["from_tagger", "person" if span.tag == "person" else legal_form(printed)[1] or "no_legal_form"]
             yield in_text(document, "company_name", squeeze(printed), span.start, span.end, *traits, method="ml")
     if parts:
         yield from _address_from_parts(document, parts)
@@ -224,6 +222,4 @@ def _address_from_parts(document: Document, parts: dict[str, TaggedSpan]) -> Ite
     has_number_and_town = town and town[0].isupper() and re.search(r" \d", street)
     if (address.postcode or has_number_and_town) and not is_foreign(document.folded, start, end):
         traits = ["from_tagger", *traits_of(address)]
-        if all(part.is_certain for part in parts.values()):
-            traits.append("tagger_is_certain")
         yield in_text(document, "addresses", address, start, end, *traits, method="ml")
