@@ -18,9 +18,9 @@ from .elements import Element
 
 _LABELS = ("seat", "premises", "address", "identity", "data_box", "bank", "phone", "fax", "email", "hours", "contact")
 _find_label = phrase_finder({name: vocabulary("cues", EXTRACTION)[name] for name in _LABELS})
-_HOURS = vocabulary("hours", EXTRACTION)
-_DAY = re.compile(rf"(?:{'|'.join(_HOURS['days'])})\b(?!\W*[0-9]| [a-z]{{3}})")
-_PAUSE = re.compile(_HOURS["pause"])
+_HOURS_WORDS = vocabulary("hours", EXTRACTION)
+_DAY = re.compile(rf"(?:{'|'.join(_HOURS_WORDS['days'])})\b(?!\W*[0-9]| [a-z]{{3}})")
+_PAUSE = re.compile(_HOURS_WORDS["pause"])
 _HOURS = re.compile(r"(\d\d?)(?:[:.,](\d\d))? ?(?:h\w*\.? ?)?(?:-|az|do) ?(\d\d?)(?:[:.,](\d\d))?(?!\d)")
 _POSTCODE = re.compile(r"(?<![\d+] )(?<!\d)\d{3} ?\d\d,?\s+[A-ZÁ-Ž][^\W\d]{2}")
 _PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
