@@ -125,7 +125,10 @@ def _other_entry_url(document: Document, link: Element, wrapper: Wrapper, detail
 
 
 def _cards_around(document: Document, links: dict[Element, str], kept: set[Element]) -> list[Element]:
-    """Returns the largest elements, outside `kept`, that hold `links` to only one URL, with their siblings."""
+    """Returns the elements that show other entries on a detail page. `links` maps their links to URLs.
+
+    Each is the largest element outside `kept` whose links lead to only one entry, or a sibling of that element.
+    """
     leads_to: dict[Element | None, str | None] = {}
     for link, url in links.items():
         for element in takewhile(lambda element: element not in kept, [link, *link.iterancestors()]):

@@ -100,7 +100,7 @@ def read_cards(document: Document, found: list[Card]) -> list[Entry]:
     cards = [(card, pieces) for card in found if (pieces := _read_pieces(document, card))]
     if not cards:
         return []
-    # The middle card may be the header of a second table, so its neighbour is asked too.
+    # The middle card may be the header of a second table, so the next card is tried too.
     columns = max((column_names(document, card[0]) for card, _ in cards[len(cards) // 2 :][:2]), key=len)
     ranks = _rank_slots([pieces for _, pieces in sample(cards)], columns)
     hrefs = [dict.fromkeys(link.get("href", "") for link in links_of(card)) for card, _ in cards]
@@ -119,7 +119,7 @@ def read_cards(document: Document, found: list[Card]) -> list[Entry]:
         text = card_text(document, card)
         addresses = [*own, *(printed_urls(text) if "www." in text or "://" in text else ())]
         foreign = (url for url in addresses if url.startswith(("http", "//")) and not is_own_url(document, url))
-        hosts = [bare_host(url) for url in foreign if not pattern("hosts.not_own").search(url)]
+        hosts = [host for url in foreign if (host := bare_host(url)) and not pattern("hosts.not_own").search(url)]
         entries.append(Entry(card, _name_in(title, is_numbered), text, link, None, hosts, pieces, title))
     return entries
 
@@ -277,7 +277,7 @@ def _name_in(title: Piece, is_numbered: bool) -> str:
 
 
 def complete_names(entries: list[Entry]) -> None:
-    """Names each entry that has only a sentence or a picture after its website, or else its text or its link."""
+    """Gives a name to each entry that lacks one. The name comes from its website, or else from its text or link."""
     are_nameless = [not entry.name or entry.name.startswith("http") for entry in entries]
     is_prose = mean(are_nameless) > SOME
     for entry, is_nameless in zip(entries, are_nameless, strict=True):

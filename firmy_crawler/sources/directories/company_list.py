@@ -46,6 +46,7 @@ def recognise(
     """Returns the entries of the page's list, and whether there is evidence that they are companies.
 
     `pager` holds the page's paging controls. If `among` is given, the list must include one of its elements.
+    `read` turns cards into entries.
     """
     doubtful: list[Entry] = []
     for found in islice(likely_lists(document, pager, among), MOST_ATTEMPTS):
@@ -75,7 +76,10 @@ def shows_companies(entries: list[Entry]) -> bool:
 
 
 def _entries_by_lines(document: Document, cards: list[Card], entries: list[Entry], read: Reader) -> list[Entry]:
-    """Returns the entries that the lines of text around the `cards` give, if better than their `entries`, or []."""
+    """Reads the text around `cards` line by line, and returns its entries if they beat `entries`, or else [].
+
+    `entries` are what the cards gave as elements, and `read` turns cards into entries.
+    """
     head, holder = cards[0][0], common_ancestor(cards[0][0], cards[-1][0])
     are_lines = head.tag in LINE_TAGS and not (head.tag == "a" and entries and len(entries[0].pieces) > 1)
     may_be_columns = len(cards) <= FEW_SECTIONS and len(holder.findall(".//br")) > 2 * len(cards)
@@ -126,14 +130,15 @@ def _is_list(document: Document, entries: list[Entry]) -> bool:
 def _are_companies(document: Document, entries: list[Entry], found: FoundList) -> bool:
     """Whether a list's entries have their own sites, legal forms or addresses, or a heading calls them companies."""
     is_short = len(entries) <= SHORT_LIST
-    enough = max(2, (MOST if is_short else SOME) * len(entries))
+    enough = max(2, MOST * min(len(entries), SHORT_LIST), SOME * len(entries))
     sites = len({host for entry in entries for host in entry.other_hosts[:1]})
     are_cards = mean([len(entry.text) < LONGEST_CARD and not is_sentence(entry.name) for entry in entries]) > MOST
-    if sites >= (enough if are_cards else max(2, HALF * len(entries))):
+    if sites >= (enough if are_cards else max(enough, HALF * len(entries))):
         return True
     if len({entry.name for entry in entries if has_legal_form(entry.name)}) >= enough:
         return True
-    if mean([_has_own_contacts(document, entry) for entry in entries]) > SOME:  # These are the directory's staff.
+    # Entries with addresses at the directory's own domain are its staff.
+    if mean([_has_own_contacts(document, entry) for entry in entries]) > SOME:
         return False
     if found.is_announced:
         return mean([bool(e.link) or e.has_contacts for e in entries]) > HALF or (are_cards and not is_short)
@@ -141,7 +146,7 @@ def _are_companies(document: Document, entries: list[Entry], found: FoundList) -
 
 
 def without_false_entries(document: Document, entries: list[Entry], pager: list[Element]) -> list[Entry]:
-    """Drops copies, adverts, notices, headers, the directory's own blocks and what holds the controls in `pager`."""
+    """Drops copies, adverts, notices, headers, the directory's own blocks and entries that are the `pager`."""
     holders = {element for control in pager for element in [control, *control.iterancestors()]}
     entries = [entry for entry in entries if not _is_pager(entry, holders) and not _is_notice(entry)]
     # A slider repeats its logos, and some pages hold one list for phones and one for wide screens.
@@ -200,7 +205,7 @@ def _has_own_contacts(document: Document, entry: Entry) -> bool:
 
 
 def _is_pager(entry: Entry, holders: set[Element]) -> bool:
-    """Whether the entry has only words such as "next", and has several or is one of `holders` of paging controls."""
+    """Whether the entry is really a pager. `holders` are the page's paging controls and their ancestors."""
     rest, pager_words = pattern("text.pager_words").subn("", fold(entry.text[: 2 * NOTICE_REACH]))
     return (entry.card[0] in holders or pager_words > 1) and not re.search(r"[^\W\d]{4}", rest)
 

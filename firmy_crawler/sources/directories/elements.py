@@ -88,12 +88,13 @@ def has_legal_form(text: str) -> bool:
 def is_sentence(text: str) -> bool:
     """Whether the text is a sentence or a part of one, as opposed to a name."""
     words = text.split()
-    if len(words) < 3 or has_legal_form(" ".join(words[-LEGAL_FORM_WORDS:])):
+    if len(words) < 3:
         return False
     lower_case = sum(word[0].islower() for word in words)
     ends_like_sentence = text[-1] in "!?" or (text[-1] == "." and len(words[-1]) > LONGEST_ABBREVIATION)
     is_long_prose = len(words) > LONGEST_NAME_WORDS and lower_case > HALF * len(words)
-    return words[0].islower() or (ends_like_sentence and lower_case > 1) or is_long_prose
+    is_prose = words[0].islower() or (ends_like_sentence and lower_case > 1) or is_long_prose
+    return is_prose and not has_legal_form(" ".join(words[-LEGAL_FORM_WORDS:]))
 
 
 def first_phrase(text: str) -> str:

@@ -53,14 +53,17 @@ def letter_index(document: Document) -> list[str]:
 
 
 def frame_of(document: Document) -> list[int]:
-    """Returns a page's frame: the hash of its title's start, its number of form fields and its first lines' hashes."""
+    """Returns numbers that identify a page's template: a hash of its title, its count of fields and hashes of lines."""
     fields = len(list(document.root.iter("input", "iframe", "textarea")))
     lines = [_fingerprint(line.text) for line in document.lines[:FRAME_LINES]]
     return [_fingerprint(document.title[:FRAME_TITLE_LENGTH]), fields, *lines]
 
 
 def is_past_the_end(document: Document, frame: list[int]) -> bool:
-    """Whether a page with no entries is the list's own, and no error. `frame` is that of a page with entries, or []."""
+    """Whether a page with no entries is an ordinary empty page after the list's end, as opposed to an error page.
+
+    `frame` is the result of `frame_of` for an earlier page with entries, or [] if there was none.
+    """
     if is_challenge(document) or not frame:
         return not is_challenge(document)
     title, fields, *lines = frame_of(document)

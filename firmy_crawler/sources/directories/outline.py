@@ -1,6 +1,8 @@
 """Measures every visible element of a page, and finds the page's repeated structures.
 
-A box is an element with totals of what is inside it. A group is boxes with the same path of tags and classes.
+A box is an element with totals of what is inside it. A group is boxes with the same path of tags and classes. A shape
+is the set of tags and classes in a box, held as the bits of an integer. A topic is what the heading above a box
+announces, such as "companies". A head is the first element of a list's entry.
 """
 
 import re
@@ -54,10 +56,10 @@ def outline(document: Document) -> dict[Element, Box]:
 
     def measure(element: Element, tag: str, start: int, topic: str, depth: int) -> Box:
         """Adds boxes for the element and its descendants to `boxes`. `start` and `topic` are those of its box."""
-        classes, is_aside, shape = _read_names(tag, element.get("class"), element.get("id"))
+        classes, is_aside, shape = _read_tag_and_classes(tag, element.get("class"), element.get("id"))
         box = boxes[element] = Box(element, tag, classes, is_aside, topic, start, [], shape)
         # Most of recognition's time is spent here, so the totals are kept in local variables.
-        text = ((element.tail if tag == "br" else element.text) or "").strip()  # A break stands for the line after it.
+        text = ((element.tail if tag == "br" else element.text) or "").strip()  # A `br` owns the text after it.
         length, pieces, headings, href = len(text), int(len(text) > 1), int(tag in HEADINGS), ""
         has_contacts: object = length > 1 and find_contact(text, 0, CONTACT_REACH)
         for node in element:
@@ -78,7 +80,7 @@ def outline(document: Document) -> dict[Element, Box]:
             _measure_link_or_image(box, own_host)
         return box
 
-    # With no heading of its own to tell its subject, the whole page goes by its `title` element.
+    # A page with no main heading takes its topic from its `title` element.
     headings = document.root.iter("h1", "h2")
     has_title = any(each.tag == "h1" or fold(squeeze("".join(each.itertext()))) in title for each in headings)
     measure(document.root, "html", 0, "" if has_title else _topic_of(title).replace("sponsors", "companies"), 0)
@@ -100,8 +102,11 @@ def _measure_link_or_image(box: Box, own_host: str) -> None:
 
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
-def _read_names(tag: str, classes: str | None, identifier: str | None) -> tuple[tuple[str, ...], bool, int]:
-    """Returns an element's classes less digits and variants such as `odd`, whether it is an aside, and its shape."""
+def _read_tag_and_classes(tag: str, classes: str | None, identifier: str | None) -> tuple[tuple[str, ...], bool, int]:
+    """Returns an element's classes, whether it is a menu, footer or side column, and its shape.
+
+    The classes lose their digits, and variants such as `odd` are left out. `identifier` is the element's `id`.
+    """
     words = f"{classes or ''} {identifier or ''}".lower().strip()
     is_marked = pattern("markup.navigation").search(words) or pattern("markup.side_column").search(words)
     is_aside = bool(is_marked) or tag == "aside" or tag in NAVIGATION_TAGS
@@ -115,7 +120,9 @@ def _topic_after(box: Box, topic: str, page_title: str) -> str:
     heading = next(box.element.iter(*HEADINGS))
     text = fold(squeeze(" ".join(heading.itertext())))
     own = _topic_of(text) if len(text) < LONGEST_HEADING else ""
-    if box.href and pattern("markup.home").search(box.href):  # the site's name
+    if box.href and pattern("markup.home").search(
+        box.href
+    ):  # A heading that links to the home page is the site's name.
         return topic
     if box.pieces > 1 and "other" in (own, topic):  # This may be an article's card, or that of a company named "News".
         return topic
@@ -197,7 +204,7 @@ def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[C
 
 
 def _cut_at(heads: list[Element]) -> tuple[list[Card], list[Card]]:
-    """Returns two lists: the siblings that begin at each head, and those of them that end at another head."""
+    """Splits siblings into runs, one from each head. Returns all the runs, and the runs that another head follows."""
     starts, spans, closed = set(heads), [], []
     for head in heads:
         span = [head]

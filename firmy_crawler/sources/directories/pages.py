@@ -56,7 +56,10 @@ class DirectoryPages:
             logger.warning("%s", reason)
 
     async def get(self, url: str, stay_on: Document | None = None) -> Page:
-        """Fetches a page after the delay. Raises PageGone, ConsentWall or, for leaving `stay_on`, LeftDirectory."""
+        """Waits for the directory's delay, then fetches a page. May raise PageGone or ConsentWall.
+
+        If `stay_on` is given, a redirect away from that document's site raises LeftDirectory.
+        """
 
         def check_redirect(target: str) -> None:
             """Raises for a redirect that must not be followed, and applies the delay to any other."""
@@ -104,7 +107,7 @@ class DirectoryPages:
             raise ConsentWall(Message("directory.consent_wall", url=document.url.partition("?")[0]))
 
     def _read_list(self, page: Page) -> ListPage:
-        """Recognises the page's entries. A captcha's page has none, and a consent wall raises."""
+        """Recognises the page's entries. A captcha page has none, and a consent wall raises ConsentWall."""
         listed = self.reader.read(read_page(page))
         if self._first_page_has_captcha is None:  # A captcha on every page belongs to some form.
             self._first_page_has_captcha = is_challenge(listed.document)

@@ -72,7 +72,7 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
             for runs in _ways_to_cut(group):
                 start, end = runs[0][0].start, runs[-1][-1].start + runs[-1][-1].length
                 is_paged = any(abs(place - end) < PAGER_REACH or 0 <= start - place < PAGER_REACH for place in controls)
-                weight = _weight_of_place(runs, is_paged, end - start > FILLS_PAGE * boxes[document.root].length)
+                weight = _context_weight(runs, is_paged, end - start > FILLS_PAGE * boxes[document.root].length)
                 candidates.append((weight and weight * _score(runs), runs, is_paged))
     candidates.sort(key=lambda candidate: -candidate[0])
     for _, runs, is_paged in takewhile(lambda candidate: candidate[0] > LEAST_SCORE, candidates):
@@ -83,7 +83,7 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
 
 
 def _ways_to_cut(group: list[Box]) -> Iterator[list[Run]]:
-    """Yields the group as one entry for each box and, if its titles have other siblings between them, as runs."""
+    """Yields the ways to divide a group into entries: one box each, and each title with the siblings after it."""
     if len({box.parent for box in group}) == len(group):
         return
     yield [[box] for box in group]
@@ -94,7 +94,7 @@ def _ways_to_cut(group: list[Box]) -> Iterator[list[Run]]:
 
 
 def _runs_from(heads: list[Box]) -> list[Run]:
-    """Returns each head with the sibling boxes that belong to it."""
+    """Returns a run for each of `heads`, which are the first boxes of the entries."""
     siblings = {box.element: box for parent in {head.parent for head in heads} if parent for box in parent.children}
     spans = spans_from([head.element for head in heads])
     return [[siblings[element] for element in span if element in siblings] for span in spans]
@@ -107,7 +107,7 @@ def _begins_with_title(box: Box) -> bool:
     return box.tag in TITLE_TAGS
 
 
-def _weight_of_place(runs: list[Run], is_paged: bool, fills_page: bool) -> float:
+def _context_weight(runs: list[Run], is_paged: bool, fills_page: bool) -> float:
     """Returns the factor that a list's heading and pager give its score, which is 0 for a box of news or links."""
     topic = runs[0][0].topic
     weight = TOPIC_WEIGHTS.get(topic, 1) * (BESIDE_PAGER if is_paged else 1)
@@ -200,7 +200,7 @@ def _count_pieces(runs: list[Run]) -> int:
 
 
 def _completed_list(runs: list[Run], content: list[Box]) -> list[Run]:
-    """Returns the list's entries, with the similar ones elsewhere. `content` holds the main content's boxes."""
+    """Returns the list's entries plus similar entries elsewhere. `content` holds the main content's boxes."""
     heads = [run[0] for run in runs]
     if all(len(run) == 1 for run in runs):
         # An entry that is alone in its parent is widened to the parent, which often holds the card's buttons.
@@ -261,7 +261,7 @@ def _without_other_blocks(runs: list[Run]) -> list[Run]:
     for index, block in enumerate(blocks):
         is_small_end = index in (0, len(blocks) - 1) and 1 < len(block) <= SMALL_BLOCK <= HALF * len(most)
         lacks_contacts = is_small_end and _contact_share(block) < HALF and _contact_share(most) > 1 - RARE
-        is_prose = lacks_contacts and _count_pieces(block) > len(block)  # as opposed to logos or names with no links
+        is_prose = lacks_contacts and _count_pieces(block) > len(block)  # Unlinked logos and names stay.
         kept += [] if is_prose else block
     return kept
 

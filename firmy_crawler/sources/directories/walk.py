@@ -188,7 +188,10 @@ class DirectoryWalk:
         progress.spare = next((other for other in later if is_own_url(document, other)), None)
 
     def _on_repeated_page(self, progress: ListProgress, url: str, was_redirected: bool, content: int) -> None:
-        """Reports a linked page that only repeats entries, unless the list ends so. `content` is its fingerprint."""
+        """Reports a gap for a linked page that only repeats earlier entries, unless that is how the list ends.
+
+        `content` is the page's fingerprint.
+        """
         if progress.is_whole or not progress.is_linked:
             return
         # Many lists answer every number past their end with the last page.

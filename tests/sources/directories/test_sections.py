@@ -96,3 +96,20 @@ def test_companies_that_each_list_their_products_stay_the_entries(count):
 def test_a_block_that_is_built_like_the_cards_is_no_entry(block, frame):
     content = cards(CARDS["titled"]) + OTHER_BLOCKS[block].format(about=ABOUT[1])
     assert [entry.name for entry in read(frame, "Členové", content).entries] == NAMES
+
+
+@pytest.mark.parametrize("heading", ["Hodnoty firmy", "Vize naší firmy", "Pro partnery"])
+def test_a_heading_about_one_company_or_for_partners_announces_no_list(heading):
+    values = ("Rychlost", "Přesnost", "Ochota", "Tradice", "Poctivost", "Odvaha")
+    content = "".join(f'<div class="card"><h3>{value}</h3><p>{ABOUT[0]}</p></div>' for value in values)
+    assert read("wordpress", heading, content).entries == []
+
+
+@pytest.mark.parametrize("titles", [["Přijďte k nám včas!"], ["Parkování", "Šatna"]])
+def test_two_links_among_a_few_boxes_do_not_make_them_companies(titles):
+    boxes = [f"<h3>{title}</h3><p>{ABOUT[0]}</p>" for title in ["Vstupné", *titles]]
+    boxes += [
+        f'<h3>{title}</h3><p><a href="https://{compact(title)}.example/">Web</a></p>' for title in ("Lístky", "Spoje")
+    ]
+    page = read("wordpress", "Ples", "".join(f'<div class="card">{box}</div>' for box in boxes))
+    assert page.is_doubtful or not page.entries
