@@ -143,7 +143,8 @@ def column_names(document: Document, row: Element) -> list[str]:
     if first is None or first is row or len(first) != len(row):
         return []
     names = [visible_text(document, cell) for cell in first.iterchildren("td", "th")]
-    return [] if any(re.search(r"\d|@", name) for name in names) else names
+    has_description = first.find("th") is None and any(len(name) > LONGEST_LABEL for name in names)
+    return [] if has_description or any(re.search(r"\d|@", name) for name in names) else names
 
 
 def _read_pieces(document: Document, card: Card) -> list[Piece]:

@@ -14,6 +14,7 @@ from ...text import compact, fold
 from .cards import Entry, links_of
 from .elements import (
     HALF,
+    LONGEST_LABEL,
     MOST,
     RARE,
     SOME,
@@ -213,7 +214,8 @@ def _is_pager(entry: Entry, holders: set[Element]) -> bool:
 def _begins_with_header(entries: list[Entry]) -> bool:
     """Whether the first entry is column headings, which unlike most entries have no numbers, links or contacts."""
     first, *others = (bool(links_of(e.card) or re.search(r"\d|@|www", e.text)) for e in entries[:LONG_LIST])
-    return not first and mean(others) > SOME and bool(pattern("text.name_column").search(fold(entries[0].text)))
+    labels = " ".join(piece.text for piece in entries[0].pieces if len(piece.text) <= LONGEST_LABEL)
+    return not first and mean(others) > SOME and bool(pattern("text.name_column").search(fold(labels)))
 
 
 def _is_notice(entry: Entry) -> bool:

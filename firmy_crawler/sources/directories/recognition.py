@@ -84,13 +84,19 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
 
 def _ways_to_cut(group: list[Box]) -> Iterator[list[Run]]:
     """Yields the ways to divide a group into entries: one box each, and each title with the siblings after it."""
-    if len({box.parent for box in group}) == len(group):
+    if len({box.parent for box in group}) == len(group) or (group[0].tag == "td" and _is_under_header(group[0].parent)):
         return
     yield [[box] for box in group]
     heads = [box for box in group if box.tag != "td" and _begins_with_title(box)]
     elements = {head.element for head in heads}
     if len(heads) > 1 and mean([head.element.getnext() in elements for head in heads]) < ADJACENT_TITLES:
         yield _runs_from(heads)
+
+
+def _is_under_header(row: Box | None) -> bool:
+    """Whether the box is a row of a table that heads its columns with `th` cells, so that a row is one record."""
+    table = next(row.element.iterancestors("table"), None) if row and row.tag == "tr" else None
+    return table is not None and len(next(table.iter("tr")).findall("th")) > 1
 
 
 def _runs_from(heads: list[Box]) -> list[Run]:
@@ -182,6 +188,8 @@ def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], conte
 
 def _have_own_names(runs: list[Run]) -> bool:
     """Whether most entries begin with a name or a logo that no other has, unlike buttons, cells or addresses."""
+    if _is_under_header(runs[0][0]) and _contact_share(runs) > HALF:  # The name may be in any column.
+        return True
     names = {text or run[0].href for run in sample(runs) if begins_with_name(text := _first_text(run[0]))}
     return runs[0][0].tag not in ("td", "dd", "br") and len(names) > MOST * len(sample(runs))
 

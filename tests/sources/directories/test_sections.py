@@ -113,3 +113,24 @@ def test_two_links_among_a_few_boxes_do_not_make_them_companies(titles):
     ]
     page = read("wordpress", "Ples", "".join(f'<div class="card">{box}</div>' for box in boxes))
     assert page.is_doubtful or not page.entries
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("<th>Firma</th>", '<td><a href="/d/{index}">{name}</a></td>'),
+        ("<th>Adresa</th><th>Firma</th>", "<td>Vymyšlená 1{index}, 586 01 Jihlava</td><td>{name}</td>"),
+    ],
+)
+def test_short_tables_with_column_headings_give_an_entry_for_each_row(header, cells, frame):
+    table = "<h3>{}</h3><table><tr>" + header + "<th>Web</th></tr>{}</table>"
+    row = "<tr>" + cells + '<td><a href="{url}">{url}</a></td></tr>'
+    content = table.format("Výroba", cards(row, 0, 2)) + table.format("Služby", cards(row, 2, 5))
+    assert [entry.name for entry in read(frame, "Členové", content).entries] == NAMES[:5]
+
+
+def test_a_first_row_with_no_link_is_no_header_for_the_word_company_in_its_description():
+    first = f"<tr><td>{NAMES[0]}</td><td>Jsme rodinná firma a zákazníkům dodáváme po celém kraji.</td><td></td></tr>"
+    others = cards('<tr><td>{name}</td><td>{about}</td><td><a href="{url}">web</a></td></tr>', 1)
+    assert [entry.name for entry in read("town", "Členové", f"<table>{first}{others}</table>").entries] == NAMES
