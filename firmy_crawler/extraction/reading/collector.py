@@ -55,7 +55,7 @@ class Collector:
             self.pending_marks = ""
 
     def end_line(self, block: Element, zone: Zone, depth: int, is_heading: bool) -> None:
-        """Turns the pieces collected so far into a line of the document, and starts a new line."""
+        """Turns the pieces collected so far into a line that stands in `block`, and starts a new line."""
         if text := _join_pieces(self.pieces):
             self.add_line(text, block, zone, depth, is_heading, self.bold_pieces == len(self.pieces))
         self.pieces.clear()

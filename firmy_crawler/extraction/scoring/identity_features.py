@@ -231,7 +231,10 @@ def _person_features(similarity: SiteSimilarity, person: Option) -> Iterator[str
 
 
 def _details_beside_name(name: Occurrence, third_parties: set[Option]) -> Iterator[str]:
-    """Yields features for the IČOs, addresses and contacts before and after a name, up to the nearest company."""
+    """Yields features for the IČOs, addresses and contacts before and after a name, up to the nearest company.
+
+    An IČO that is among the `third_parties` gives the feature `ico:other` in place of `ico:own`.
+    """
     is_person = name.option.kind == "person"
     for side, neighbours in (("", neighbours_after(name)), ("preceded_", neighbours_before(name)[:3])):
         prefix = f"person_{side}" if is_person else side

@@ -33,7 +33,7 @@ class ListPage:
     stale: list[str] = field(default_factory=list)  # the wrapper's keys that no longer match
 
     def summary(self) -> dict[str, object]:
-        """Returns the page as `firmy listing` writes it."""
+        """Returns the page's URL, its entries and its pagination links, as the command `firmy listing` writes them."""
         records = [{"name": e.name, "text": e.text, "link": e.link, "website": e.website} for e in self.entries]
         pager = self.pagination
         return {

@@ -202,7 +202,11 @@ class DirectoryWalk:
             self.pages.report_gap(Message("directory.repeats_first_page", url=url))
 
     def _on_failure(self, progress: ListProgress, url: str, error: FetchError) -> None:
-        """Fails the run or makes it incomplete after a failed request, except past a list's end or for a search."""
+        """Reports a list page that could not be fetched, which as a rule marks the run as incomplete.
+
+        A refusal by robots.txt is raised instead if no page has been read yet. A missing page is no fault if it lies
+        past the list's end, or if it is a search with no results.
+        """
         if isinstance(error, RobotsRefusal):
             if not self._pages_read:
                 raise error

@@ -138,7 +138,10 @@ def _unreadable_error(path: Path, content: bytes) -> FirmyError:
 
 
 def _marked_up_rows(sheet: Any, markup: Markup, links: bool) -> Iterator[Row]:
-    """Yields the non-empty rows of a calamine sheet as text, with the markup applied. `links` is as in `sheets`."""
+    """Yields the non-empty rows of a calamine sheet as text, with the leading zeros that their formats show.
+
+    With `links`, a cell also gives the address that it links to. Without it, a formula with no saved value is marked.
+    """
     # calamine leaves out the empty columns on the left, and does not count a formula with no saved value as a cell.
     left = [""] * sheet.start[1] if sheet.start else []
     last = sheet.end[0] if sheet.end else -1
