@@ -202,10 +202,10 @@ class DirectoryWalk:
             self.pages.report_gap(Message("directory.repeats_first_page", url=url))
 
     def _on_failure(self, progress: ListProgress, url: str, error: FetchError) -> None:
-        """Reports a list page that could not be fetched, which as a rule marks the run as incomplete.
+        """Fails the run for a list page that could not be fetched or, with `partial`, marks the run as incomplete.
 
-        A refusal by robots.txt is raised instead if no page has been read yet. A missing page is no fault if it lies
-        past the list's end, or if it is a search with no results.
+        A list that is gone, or that robots.txt cuts short after some pages were read, only marks the run as incomplete.
+        A missing page is ignored if it lies past the list's end, or if it is a search with no results.
         """
         if isinstance(error, RobotsRefusal):
             if not self._pages_read:
