@@ -1,4 +1,4 @@
-"""Small text helpers that matching is built on.
+"""Small text helpers, most of them for matching.
 
 Folding means lower case without diacritics. A text's shape shows only its digits, capitals and small letters. Both keep
 every position, so a match in them is a span of the original text.
@@ -101,6 +101,11 @@ def squeeze(text: str) -> str:
 def digits(text: str) -> str:
     """Returns only the digits of the text."""
     return text.encode("ascii", "ignore").translate(None, _NOT_DIGITS).decode()
+
+
+def counted(count: int, noun: str) -> str:
+    """Returns the count with the noun in the singular or the plural, as in "1 site" and "1,200 sites"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _encoded(text: str) -> bytes:

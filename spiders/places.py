@@ -14,6 +14,7 @@ from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.runs.spider import RunSpider
+from firmy_crawler.text import counted
 
 if TYPE_CHECKING:
     from firmy_crawler.sources.places.search import Search
@@ -67,7 +68,7 @@ class PlacesSpider(RunSpider):
         days = (date.today() - saved).days
         renewal = "" if self._source else " `firmy places update` renews it."
         self.progress.say(
-            f"{len(listings):,} place{'s' * (len(listings) != 1)} in {'; '.join(area.name for area in search.areas)}, "
+            f"{counted(len(listings), 'place')} in {'; '.join(area.name for area in search.areas)}, "
             f"{sum(bool(listing.website) for listing in listings):,} with a website. Open data misses some companies.",
             f"From {search.path.name} of {saved}, {days} day{'s' * (days != 1)} old.{renewal}",
             OVERTURE,

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FirmyError
-from .shared import Outputs, StoreLocation, counted, open_store, print_notes, print_table
+from ..text import counted
+from .shared import Outputs, StoreLocation, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..store.database import Store

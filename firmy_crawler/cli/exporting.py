@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FirmyError
-from .shared import Columns, Language, Outputs, StoreLocation, counted, open_store, print_notes, print_table
+from ..text import counted
+from .shared import Columns, Language, Outputs, StoreLocation, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..export.files import Destination

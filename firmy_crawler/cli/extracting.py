@@ -11,7 +11,8 @@ import typer
 
 from ..api import crawl, load
 from ..errors import FirmyError
-from .shared import Columns, Language, Outputs, StoreLocation, counted, open_store, print_notes, print_table
+from ..text import counted
+from .shared import Columns, Language, Outputs, StoreLocation, open_store, print_notes, print_table
 
 # The measures that fit a terminal, with their headers. A file gets all.
 _PRINTED_MEASURES = {

@@ -77,11 +77,6 @@ def print_notes(*lines: str, to_output: bool = False) -> None:
     typer.echo("\n".join(map(_printable, lines)), err=not to_output)
 
 
-def counted(count: int, noun: str) -> str:
-    """Returns the count with the noun in the singular or the plural, as in "1 site" and "1,200 sites"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _printable(cell: object) -> str:
     """Returns a cell as text with no control characters, so that a site cannot send codes to the terminal."""
     return f"{cell:.3f}" if isinstance(cell, float) else _CONTROL.sub(" ", str(cell))

@@ -14,7 +14,7 @@ from ..enrichment.doubts import differs
 from ..errors import FirmyError
 from ..languages import field_names
 from ..sources.lists.companies import row_roles, users_cells
-from ..text import compact
+from ..text import compact, counted
 from .cells import cell_text
 from .columns import GETTERS, did_you_mean, name_of
 from .conditions import ANSWER_TYPE, ValueTest, ValueType, type_of, users_type
@@ -100,8 +100,7 @@ class RowFilter:
             if count is not None and not condition.has_decided and condition.column.value_type.is_users:
                 raise FirmyError(f"No cell of “{condition.column.name}” is a number or a date that “{text}” can test.")
             if count:
-                rows_text = f"{count:,} row{'s' * (count > 1)}"
-                warnings.append(f"Left out because their value does not settle “{text}”: {rows_text}.")
+                warnings.append(f"Left out because their value does not settle “{text}”: {counted(count, 'row')}.")
 
 
 def _parse_conditions(where: Sequence[str], row: ExportRow) -> list[_Condition]:

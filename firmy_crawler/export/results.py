@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..record import Company
+from ..text import counted
 
 if TYPE_CHECKING:
     from ..enrichment.doubts import Doubt
@@ -128,4 +129,4 @@ class ExportSummary:
             lines.append(f"Language model: {listed(self.llm_statuses)}; {self.llm_tokens:,} tokens used")
         if unread := self.llm_statuses.total() - self.llm_statuses["read"]:
             lines.append(f"Not read by the model: {unread:,}. The column llm_status says which sites, and why.")
-        return [f"{self.records:,} record{'s' * (self.records != 1)}{written}", *lines, *sorted(self.credits)]
+        return [f"{counted(self.records, 'record')}{written}", *lines, *sorted(self.credits)]
